@@ -1,0 +1,176 @@
+package reference
+
+import (
+	"math"
+	"sync"
+
+	"github.com/vkops/vkops/half"
+)
+
+// nan64 is the positive quiet NaN; math.NaN has a payload.
+var nan64 = math.Float64frombits(0x7FF8_0000_0000_0000)
+
+// canonical returns x, or the positive quiet NaN if x is any NaN.
+func canonical[T nativeFloat](x T) T {
+	if x != x {
+		return T(nan64)
+	}
+	return x
+}
+
+// floats implements arithmetic for float32 and float64.
+type floats[T nativeFloat] struct{ natives[T] }
+
+func (floats[T]) add(dst, a, b []T) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = canonical(a[i] + b[i])
+	}
+}
+
+func (floats[T]) sub(dst, a, b []T) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = canonical(a[i] - b[i])
+	}
+}
+
+func (floats[T]) mul(dst, a, b []T) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = canonical(a[i] * b[i])
+	}
+}
+
+func (floats[T]) div(dst, a, b []T) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = canonical(a[i] / b[i])
+	}
+}
+
+func (floats[T]) absDiff(dst, a, b []T) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = canonical(magnitude(a[i] - b[i]))
+	}
+}
+
+func (floats[T]) abs(dst, x []T) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = canonical(magnitude(x[i]))
+	}
+}
+
+func (floats[T]) sqrt(dst, x []T) {
+	x = x[:len(dst)]
+	for i := range dst {
+		dst[i] = canonical(T(math.Sqrt(float64(x[i]))))
+	}
+}
+
+func (floats[T]) minimum(dst, a, b []T) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = canonical(min(a[i], b[i]))
+	}
+}
+
+func (floats[T]) maximum(dst, a, b []T) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = canonical(max(a[i], b[i]))
+	}
+}
+
+// magnitude returns |x| without converting a float32 to float64 and back.
+func magnitude[T nativeFloat](x T) T {
+	if width[T]() == 32 {
+		return T(math.Float32frombits(math.Float32bits(float32(x)) &^ (1 << 31)))
+	}
+	return T(math.Abs(float64(x)))
+}
+
+type halfFloat interface {
+	half.Float16 | half.BFloat16
+	Float32() float32
+}
+
+// halves implements arithmetic for the 16-bit floats by way of float32. That has
+// more than twice their precision plus two bits, so rounding twice changes no result.
+type halves[T halfFloat] struct{}
+
+// block is how many elements are converted to float32 at a time.
+const block = 256
+
+func widen[T halfFloat](dst []float32, x []T) {
+	switch x := any(x[:len(dst)]).(type) {
+	case []half.Float16:
+		for i, v := range x {
+			dst[i] = v.Float32()
+		}
+	case []half.BFloat16:
+		for i, v := range x {
+			dst[i] = v.Float32()
+		}
+	}
+}
+
+// scratch holds a block of each operand as float32.
+type scratch struct{ a, b [block]float32 }
+
+// scratches exists because memory passed to a func value cannot stay on the stack.
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// inBlocks passes f the first n elements of a and b as float32, a block at a time.
+func (halves[T]) inBlocks(n int, a, b []T, f func(start int, a, b []float32)) {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	for start := 0; start < n; start += block {
+		size := min(block, n-start)
+		widen(s.a[:size], a[start:])
+		widen(s.b[:size], b[start:])
+		f(start, s.a[:size], s.b[:size])
+	}
+}
+
+func (h halves[T]) compute(dst, a, b []T, f func(dst, a, b []float32)) {
+	h.inBlocks(len(dst), a, b, func(start int, a, b []float32) {
+		f(a, a, b)
+		castNative(dst[start:start+len(a)], a)
+	})
+}
+
+func (h halves[T]) compare(dst []bool, a, b []T, f func(dst []bool, a, b []float32)) {
+	h.inBlocks(len(dst), a, b, func(start int, a, b []float32) {
+		f(dst[start:start+len(a)], a, b)
+	})
+}
+
+var singles floats[float32]
+
+func (h halves[T]) add(dst, a, b []T)     { h.compute(dst, a, b, singles.add) }
+func (h halves[T]) sub(dst, a, b []T)     { h.compute(dst, a, b, singles.sub) }
+func (h halves[T]) mul(dst, a, b []T)     { h.compute(dst, a, b, singles.mul) }
+func (h halves[T]) div(dst, a, b []T)     { h.compute(dst, a, b, singles.div) }
+func (h halves[T]) absDiff(dst, a, b []T) { h.compute(dst, a, b, singles.absDiff) }
+func (h halves[T]) minimum(dst, a, b []T) { h.compute(dst, a, b, singles.minimum) }
+func (h halves[T]) maximum(dst, a, b []T) { h.compute(dst, a, b, singles.maximum) }
+
+func (h halves[T]) equal(dst []bool, a, b []T)     { h.compare(dst, a, b, singles.equal) }
+func (h halves[T]) notEqual(dst []bool, a, b []T)  { h.compare(dst, a, b, singles.notEqual) }
+func (h halves[T]) less(dst []bool, a, b []T)      { h.compare(dst, a, b, singles.less) }
+func (h halves[T]) lessEqual(dst []bool, a, b []T) { h.compare(dst, a, b, singles.lessEqual) }
+
+func (h halves[T]) abs(dst, x []T) {
+	h.compute(dst, x, x, func(dst, x, _ []float32) { singles.abs(dst, x) })
+}
+
+func (h halves[T]) sqrt(dst, x []T) {
+	h.compute(dst, x, x, func(dst, x, _ []float32) { singles.sqrt(dst, x) })
+}
+
+func (h halves[T]) isFinite(dst []bool, x []T) {
+	h.compare(dst, x, x, func(dst []bool, x, _ []float32) { singles.isFinite(dst, x) })
+}
