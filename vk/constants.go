@@ -101,7 +101,7 @@ const (
 // Version11 is the version of Vulkan that this package uses.
 const Version11 Version = 1<<22 | 1<<12 // VK_API_VERSION_1_1
 
-// WholeSize, as a size, means up to the end of the buffer or memory.
+// WholeSize is the size of a range that runs to the end of its buffer.
 const WholeSize = -1 // VK_WHOLE_SIZE
 
 // ExtFloatControls is the device extension that shaders need to declare the modes of [FloatControls].
