@@ -52,11 +52,11 @@ func Unrank[T Number, U Unsigned](dst []T, ranks []U) { unrank(dst, ranks, 0) }
 func UnrankDown[T Number, U Unsigned](dst []T, ranks []U) { unrank(dst, ranks, ^U(0)) }
 
 // layout returns the bits of T's sign, +Inf and quiet NaN, or zero for any that it lacks.
-func layout[T Number]() (sign, inf, nan uint64) {
+func layout[T Elem]() (sign, inf, nan uint64) {
 	sign = 1 << (width[T]() - 1)
 	var zero T
 	switch any(zero).(type) {
-	case uint8, uint16, uint32, uint64, uint:
+	case bool, uint8, uint16, uint32, uint64, uint:
 		return 0, 0, 0
 	case half.Float16:
 		return sign, 0x7C00, 0x7E00

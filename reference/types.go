@@ -62,6 +62,7 @@ type arithmetic[T Elem] interface {
 	less(dst []bool, a, b []T)
 	lessEqual(dst []bool, a, b []T)
 	isFinite(dst []bool, x []T)
+	distance(a, b []T, k NormKind) float64
 }
 
 type equality[T Elem] interface {

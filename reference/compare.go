@@ -1,0 +1,94 @@
+package reference
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Tolerance allows |got − want| ≤ Abs + Rel × |want|. An infinity is close only to itself.
+type Tolerance struct {
+	Abs, Rel float64
+	EqualNaN bool // whether two NaNs are close; they then count as no error
+}
+
+// A Report says how two slices differ. Errors are measured whether or not they are within tolerance.
+type Report struct {
+	Elements, Mismatches int
+	NaNs                 int // positions where either side is NaN
+	MaxAbs               float64
+	MaxRel               float64 // the largest error / |want|, over non-zero errors
+	L1, L2               float64
+	Worst                int // position of the first largest error, or −1 if there is none
+}
+
+// IsClose sets dst to whether got is within tol of want.
+func IsClose[A, B Number](dst []bool, got []A, want []B, tol Tolerance) {
+	got, want = got[:len(dst)], want[:len(dst)]
+	g, w := converted[float64](got), converted[float64](want)
+	for i, err := range errorsOf(got, want, tol) {
+		finite := !math.IsInf(g[i], 0) && !math.IsInf(w[i], 0)
+		dst[i] = err == 0 || finite && err <= tol.Abs+float64(tol.Rel*math.Abs(w[i]))
+	}
+}
+
+// Compare measures got against want.
+func Compare[A, B Number](got []A, want []B, tol Tolerance) Report {
+	want = want[:len(got)]
+	near := make([]bool, len(got))
+	IsClose(near, got, want, tol)
+	errs := errorsOf(got, want, tol)
+	report := Report{
+		Elements:   len(got),
+		Mismatches: len(got) - Count(near),
+		MaxAbs:     Norm(errs, LInf),
+		L1:         Norm(errs, L1),
+		L2:         Norm(errs, L2),
+		Worst:      -1,
+	}
+	if report.MaxAbs != 0 {
+		report.Worst = ArgMax(errs)
+	}
+	g, w := converted[float64](got), converted[float64](want)
+	for i, err := range errs {
+		report.NaNs += bit(math.IsNaN(g[i]) || math.IsNaN(w[i]))
+		if err != 0 && !math.IsInf(err, 0) {
+			err /= math.Abs(w[i])
+		}
+		report.MaxRel = canonical(max(report.MaxRel, err))
+	}
+	return report
+}
+
+// errorsOf returns |got − want|. Two integers are subtracted exactly, and anything else in float64.
+func errorsOf[A, B Number](got []A, want []B, tol Tolerance) []float64 {
+	errs := make([]float64, len(got))
+	if !isFloat[A]() && !isFloat[B]() {
+		g, w := extended(got), extended(want)
+		for i := range errs {
+			errs[i] = exactGap(g[i], w[i], isSigned[A]() && int64(g[i]) < 0, isSigned[B]() && int64(w[i]) < 0)
+		}
+		return errs
+	}
+	g, w := converted[float64](got), converted[float64](want)
+	for i := range errs {
+		bothNaN := math.IsNaN(g[i]) && math.IsNaN(w[i])
+		if g[i] == w[i] || bothNaN && tol.EqualNaN {
+			continue
+		}
+		errs[i] = math.Abs(g[i] - w[i])
+	}
+	return errs
+}
+
+// exactGap returns |a − b| for two's-complement numbers whose signs are given apart,
+// since an int64 and a uint64 can be more than 2⁶⁴ apart.
+func exactGap(a, b uint64, aNegative, bNegative bool) float64 {
+	if aNegative == bNegative {
+		return float64(max(a, b) - min(a, b))
+	}
+	if aNegative {
+		a, b = b, a
+	}
+	low, carry := bits.Add64(a, -b, 0)
+	return U192{low, carry}.float64()
+}
