@@ -57,10 +57,10 @@ func Min[T Number](x []T) T { return fold(x, Minimum) }
 // Max returns the greatest element, as [Maximum] orders them. It panics if x is empty.
 func Max[T Number](x []T) T { return fold(x, Maximum) }
 
-// ArgMin returns the first position of [Min], which is the first NaN if there is one.
+// ArgMin returns the position of the first NaN, or else of the first element equal to [Min].
 func ArgMin[T Number](x []T) int { return position(x, Min(x)) }
 
-// ArgMax returns the first position of [Max], which is the first NaN if there is one.
+// ArgMax returns the position of the first NaN, or else of the first element equal to [Max].
 func ArgMax[T Number](x []T) int { return position(x, Max(x)) }
 
 // fold combines the two halves of x until one element is left.
@@ -75,15 +75,13 @@ func fold[T Number](x []T, combine func(dst, a, b []T)) T {
 	}
 }
 
-// position returns where v first occurs in x, telling −0 from +0 but no NaN from another.
+// position returns where v first occurs in x. As in NumPy, −0 ties with +0.
 func position[T Number](x []T, v T) int {
 	if !isFloat[T]() {
 		return slices.Index(x, v)
 	}
-	want := canonical(converted[float64]([]T{v})[0])
-	return slices.IndexFunc(converted[float64](x), func(v float64) bool {
-		return math.Float64bits(canonical(v)) == math.Float64bits(want)
-	})
+	want := converted[float64]([]T{v})[0]
+	return slices.IndexFunc(converted[float64](x), func(v float64) bool { return v == want || math.IsNaN(v) })
 }
 
 // compensated is a Kahan–Babuška sum, which starts at +0.
