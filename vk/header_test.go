@@ -162,7 +162,7 @@ int main(void) {
 	compile.Stdin = strings.NewReader(source.String())
 	output, err := compile.CombinedOutput()
 	if err == nil {
-		output, err = exec.Command(program).CombinedOutput()
+		output, err = exec.Command(program).Output()
 	}
 	return string(output), err
 }
