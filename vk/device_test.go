@@ -1,6 +1,7 @@
 package vk_test
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,6 +46,22 @@ func TestDescriptionMeetsVulkanMinimums(t *testing.T) {
 		_, ok = p.FindMemoryType(0, vk.MemoryDeviceLocal)
 		assert.False(t, ok, "no type is allowed")
 	})
+}
+
+func TestConcurrentInstances(t *testing.T) {
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			instance, err := vk.NewInstance(vk.InstanceOptions{Validate: vktest.Validating()})
+			defer instance.Destroy()
+			if assert.NoError(t, err) {
+				devices, err := instance.PhysicalDevices()
+				assert.NoError(t, err)
+				assert.NotEmpty(t, devices)
+			}
+		})
+	}
+	group.Wait()
 }
 
 func TestUnknownExtensionIsRefused(t *testing.T) {

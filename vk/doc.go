@@ -24,8 +24,9 @@
 //   - a [Memory], to map or unmap it, or a [Buffer], to bind it;
 //   - any object, to destroy it.
 //
-// Creating objects, [Fence.Status] and [Fence.Wait] need no lock. No call is tied
-// to an operating-system thread.
+// Creating objects needs no lock. Many goroutines may poll or wait for one fence,
+// but not while another submits or resets it. No call is tied to an
+// operating-system thread.
 //
 // Recording commands, updating descriptor sets, submitting and the fence calls
 // allocate no Go memory once warm.

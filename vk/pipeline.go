@@ -41,7 +41,8 @@ func (d *Device) NewPipelineLayout(set *DescriptorSetLayout, pushBytes int) (*Pi
 	return orNil(l, l.create(d, &d.procs.CreatePipelineLayout, unsafe.Pointer(&info)))
 }
 
-// Destroy destroys the layout.
+// Destroy destroys the layout. It must outlast the use of its pipelines, and any
+// unfinished recording that names it.
 func (l *PipelineLayout) Destroy() {
 	if l != nil {
 		l.destroy(&l.device.procs.DestroyPipelineLayout)
