@@ -5,14 +5,15 @@ struct Format {
     uint sign;
     uint infinity;
     uint nan; // the positive quiet one
-    uint fraction_bits;
+    uint fraction_bits; // in this word
     int bias;
+    int digits; // of the whole significand
 };
 
-const Format FORMAT_f16 = Format(0x8000u, 0x7c00u, 0x7e00u, 10u, 15);
-const Format FORMAT_bf16 = Format(0x8000u, 0x7f80u, 0x7fc0u, 7u, 127);
-const Format FORMAT_f32 = Format(TOP_BIT, 0x7f800000u, 0x7fc00000u, 23u, 127);
-const Format FORMAT_f64 = Format(TOP_BIT, 0x7ff00000u, 0x7ff80000u, 20u, 1023);
+const Format FORMAT_f16 = Format(0x8000u, 0x7c00u, 0x7e00u, 10u, 15, 11);
+const Format FORMAT_bf16 = Format(0x8000u, 0x7f80u, 0x7fc0u, 7u, 127, 8);
+const Format FORMAT_f32 = Format(TOP_BIT, 0x7f800000u, 0x7fc00000u, 23u, 127, 24);
+const Format FORMAT_f64 = Format(TOP_BIT, 0x7ff00000u, 0x7ff80000u, 20u, 1023, 53);
 
 const Words2 NAN_f64 = Words2(ZEROS, uvec4(FORMAT_f64.nan));
 
@@ -77,19 +78,21 @@ Special special_root(const Format format, const uvec4 x) {
     return Special(greaterThanEqual(x - 1u, uvec4(format.infinity - 1u)), mix(x, uvec4(format.nan), invalid));
 }
 
-// Reports whether every lane is zero or lies in [least, limit).
-bool all_within(const uvec4 magnitude, const uint least, const uint limit) {
-    return all(BOTH(greaterThanEqual(magnitude - 1u, uvec4(least - 1u)), lessThan(magnitude, uvec4(limit))));
+// Where a magnitude is zero, or lies from 2^least up to 2^limit.
+bvec4 zero_or_within(const Format format, const uvec4 magnitude, const int least, const int limit) {
+    return BOTH(greaterThanEqual(magnitude - 1u, uvec4(POWER_OF_TWO(format, least) - 1u)),
+                lessThan(magnitude, uvec4(POWER_OF_TWO(format, limit))));
 }
 
-// Reports whether no sum overflows, is subnormal or depends on a subnormal operand.
+// Reports whether no sum overflows, is subnormal or depends on a subnormal
+// operand, as the larger operand is more than a significand away from them.
 bool ordinary_sum(const Format format, const uvec4 a, const uvec4 b) {
-    return all_within(LARGER_MAGNITUDE(format, a, b), POWER_OF_TWO(format, 4 - format.bias + (format.bias > 127 ? 53 : 24)),
-                      POWER_OF_TWO(format, format.bias));
+    return all(zero_or_within(format, LARGER_MAGNITUDE(format, a, b), format.digits + 4 - format.bias, format.bias));
 }
 
-// Reports whether x is zero or so near 1 that a product or quotient of two such values is normal.
-bool ordinary_factor(const Format format, const uvec4 x) {
+// Reports whether every operand is zero or so near 1 that products and quotients are normal.
+bool ordinary_factors(const Format format, const uvec4 a, const uvec4 b) {
     int reach = format.bias / 2 - 1;
-    return all_within(MAGNITUDE(format, x), POWER_OF_TWO(format, -reach), POWER_OF_TWO(format, reach));
+    return all(BOTH(zero_or_within(format, MAGNITUDE(format, a), -reach, reach),
+                    zero_or_within(format, MAGNITUDE(format, b), -reach, reach)));
 }
