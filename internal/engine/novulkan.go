@@ -1,0 +1,9 @@
+//go:build novulkan
+
+package engine
+
+import "errors"
+
+func surveyVulkan() survey {
+	return survey{skipped: []error{errors.New("this program was built with the novulkan tag")}, release: func() {}}
+}

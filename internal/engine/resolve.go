@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/vkops/vkops/internal/expr"
+)
+
+// resolve runs steps that hold pending nodes. It has execute compute those
+// nodes, puts the results in their places, and passes on what is left.
+func (d *Device) resolve(steps []expr.Step, execute func([]expr.Step) error) error {
+	inputs, err := d.surveyInputs(steps)
+	if err != nil {
+		return err
+	}
+	for len(steps) > 0 {
+		// Steps may be resolved together, and share kernels, up to one that changes an input.
+		n := len(steps)
+		if i := slices.IndexFunc(steps, inputs.changedBy); i >= 0 {
+			n = i + 1
+		}
+		r := resolver{execute: execute, replaced: map[*expr.Node]*expr.Node{}, results: map[*expr.Node]bool{}}
+		if err := r.run(slices.Clone(steps[:n])); err != nil {
+			return err
+		}
+		steps = steps[n:]
+	}
+	return nil
+}
+
+// inputs are the memory that steps read.
+type inputs struct {
+	stored map[*storage]bool
+	hosts  []*expr.Node
+}
+
+// surveyInputs also checks every tensor, so that a bad step stops the good ones too.
+func (d *Device) surveyInputs(steps []expr.Step) (inputs, error) {
+	in := inputs{stored: map[*storage]bool{}}
+	var all []*storage
+	seen := map[*expr.Node]bool{}
+	var walk func(*expr.Node)
+	walk = func(n *expr.Node) {
+		if seen[n] {
+			return
+		}
+		seen[n] = true
+		if s, ok := n.Ref.(*storage); ok {
+			in.stored[s], all = true, append(all, s)
+		} else if n.Kind == expr.KindHost {
+			in.hosts = append(in.hosts, n)
+		}
+		for _, arg := range n.Operands() {
+			walk(arg)
+		}
+	}
+	for _, step := range steps {
+		walk(step.Src)
+		if step.Tensor != nil {
+			all = append(all, step.Tensor.Anchor.Ref.(*storage))
+		}
+	}
+	for _, s := range all {
+		if err := s.borrow(d); err != nil {
+			return in, err
+		}
+		s.drop()
+	}
+	return in, nil
+}
+
+func (in inputs) changedBy(step expr.Step) bool {
+	data, count := step.Data, step.Src.Shape.Count()
+	switch {
+	case step.Keep != nil:
+		return false
+	case step.Tensor != nil:
+		return in.stored[step.Tensor.Anchor.Ref.(*storage)]
+	case step.Slice != nil:
+		data, count = step.Slice.Room()
+	}
+	lo := uintptr(data)
+	hi := lo + uintptr(count*step.Src.Type.Size())
+	return slices.ContainsFunc(in.hosts, func(n *expr.Node) bool {
+		return lo < uintptr(n.Data)+uintptr(n.Bits) && uintptr(n.Data) < hi
+	})
+}
+
+type resolver struct {
+	execute  func([]expr.Step) error
+	replaced map[*expr.Node]*expr.Node
+	results  map[*expr.Node]bool // the stored tensors that it made and still owns
+}
+
+func (r *resolver) run(steps []expr.Step) error {
+	defer func() {
+		for n := range r.results {
+			Free(n)
+		}
+	}()
+	for {
+		pending, err := check(steps)
+		if err != nil {
+			return err
+		}
+		if !pending {
+			return r.finish(steps)
+		}
+		var ready []*expr.Node
+		clear(r.replaced)
+		for _, step := range steps {
+			ready = r.collect(ready, step.Src)
+		}
+		clear(r.replaced)
+		if err := r.compute(ready); err != nil {
+			return err
+		}
+		for i := range steps {
+			steps[i].Src = r.substitute(steps[i].Src)
+		}
+	}
+}
+
+// collect appends the pending nodes under n whose arguments can run.
+func (r *resolver) collect(ready []*expr.Node, n *expr.Node) []*expr.Node {
+	if !n.Pending || r.replaced[n] != nil {
+		return ready
+	}
+	r.replaced[n] = n
+	if !slices.ContainsFunc(n.Operands(), func(arg *expr.Node) bool { return arg.Pending }) {
+		return append(ready, n)
+	}
+	for _, arg := range n.Operands() {
+		ready = r.collect(ready, arg)
+	}
+	return ready
+}
+
+// A replacement is the variable that receives a pending node's result.
+type replacement struct {
+	*resolver
+	of *expr.Node
+}
+
+func (v replacement) Set(result *expr.Node) { v.replaced[v.of], v.results[result] = result, true }
+
+func (r *resolver) compute(ready []*expr.Node) error {
+	steps := make([]expr.Step, len(ready))
+	broken := make([]bool, len(ready))
+	for i, n := range ready {
+		steps[i] = expr.Step{Src: n, Keep: replacement{r, n}}
+		if n.Kind == expr.KindRequire {
+			steps[i] = expr.IntoMemory(unsafe.Pointer(&broken[i]), 1, n.Args[1])
+			r.replaced[n] = n.Args[0]
+		}
+	}
+	if err := r.execute(steps); err != nil {
+		return err
+	}
+	if i := slices.Index(broken, true); i >= 0 {
+		return ready[i].Ref.(error)
+	}
+	return nil
+}
+
+func (r *resolver) substitute(n *expr.Node) *expr.Node {
+	if !n.Pending {
+		return n
+	}
+	if r.replaced[n] == nil {
+		args := n.Args
+		for i, arg := range n.Operands() {
+			args[i] = r.substitute(arg)
+		}
+		r.replaced[n] = n.Rebuild(args)
+	}
+	return r.replaced[n]
+}
+
+// finish runs the resolved steps. A result that is only to be kept is handed
+// over, not copied.
+func (r *resolver) finish(steps []expr.Step) error {
+	var rest []expr.Step
+	handed := map[*expr.Node]expr.TensorVar{}
+	for _, step := range steps {
+		if step.Keep != nil && r.results[step.Src] && handed[step.Src] == nil {
+			handed[step.Src] = step.Keep
+		} else {
+			rest = append(rest, step)
+		}
+	}
+	if len(rest) > 0 {
+		if err := r.execute(rest); err != nil {
+			return err
+		}
+	}
+	for result, variable := range handed {
+		if result.Ref != nil { // a stand-in goes to nobody
+			variable.Set(result)
+			delete(r.results, result)
+		}
+	}
+	return nil
+}

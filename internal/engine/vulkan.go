@@ -1,0 +1,5 @@
+//go:build !novulkan
+
+package engine
+
+func surveyVulkan() survey { return survey{release: func() {}} }
