@@ -73,7 +73,9 @@ func draw(w io.Writer, r *report.Report) error {
 	p := plot.New()
 	p.Title.Text = r.Device.Name
 	p.X.Label.Text = "GB/s of inputs and outputs; higher is better"
-	p.Legend.Top = true
+	// A viewer may substitute a wider font, so text has room to grow to the right.
+	p.Y.Padding = 0.4 * vg.Inch
+	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.Padding = true, true, 5.9*vg.Inch, 3
 	p.Legend.TextStyle.Font.Size = 9
 	for i, s := range shown {
 		if err := addBars(p, rows, s, barWidth*(vg.Length(len(shown)-1)/2-vg.Length(i))); err != nil {
@@ -88,9 +90,9 @@ func draw(w io.Writer, r *report.Report) error {
 		titles = append(titles, row.Title)
 	}
 	p.NominalY(titles...)
-	p.X.Max *= 1.45 // room for the legend
+	p.X.Max *= 1.5 // room for the legend
 
-	svg, err := p.WriterTo(10*vg.Inch, vg.Inch+barWidth*vg.Length(len(rows)*(len(shown)+1)), "svg")
+	svg, err := p.WriterTo(10.5*vg.Inch, vg.Inch+barWidth*vg.Length(len(rows)*(len(shown)+1)), "svg")
 	if err == nil {
 		_, err = svg.WriteTo(w)
 	}

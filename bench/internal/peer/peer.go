@@ -73,7 +73,8 @@ func (p Peer) Build(ctx context.Context, dir string, rehearse []Request) (*Worke
 		return nil, err
 	}
 	program := filepath.Join(dir, p.Name)
-	toolkitLibraries := filepath.Join(filepath.Dir(nvcc), "..", "lib64")
+	// NVIDIA's installer puts the libraries in lib64, and conda in lib.
+	toolkitLibraries := fmt.Sprintf("%[1]s/../lib64:%[1]s/../lib", filepath.Dir(nvcc))
 	args := []string{"-O3", "-std=c++17", "-arch=native", "-Xlinker", "-rpath=" + toolkitLibraries, "-o", program, source}
 	build := exec.CommandContext(ctx, nvcc, append(args, p.libraries...)...)
 	if output, err := build.CombinedOutput(); err != nil {

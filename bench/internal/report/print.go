@@ -123,7 +123,7 @@ func (r *Report) verdicts() table.Table {
 		t.Add(target.Row+": "+target.Figure, table.Number(target.Measured), bound, target.Verdict())
 	}
 	if unmeasured > 0 {
-		t.Add(fmt.Sprint(unmeasured, " that lack a result"), "-", "-", "not measured")
+		t.Add(fmt.Sprintf("others, which lack a result (%d)", unmeasured), "-", "-", "not measured")
 	}
 	return t
 }

@@ -88,7 +88,7 @@ func caseTable(title string, results []Result) table.Table {
 		if r.Exempt() {
 			target = "-"
 		}
-		t.Add(r.Case.String(), table.Number(r.Micros), table.Number(r.rate()), percent(r.Share), target)
+		t.Add(r.String(), table.Number(r.Micros), table.Number(r.rate()), percent(r.Share), target)
 	}
 	return t
 }
