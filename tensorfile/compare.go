@@ -1,6 +1,7 @@
 package tensorfile
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -64,6 +65,13 @@ func (c *Comparer) Compare(ctx context.Context, got, want *Array) (ops.Report, e
 		shape = []int{got.Len()}
 	}
 
+	compareBlocks := func(ctx context.Context, blocks [2]block) (ops.Report, error) {
+		if times != nil {
+			return times.compare(ctx, c, blocks)
+		}
+		return c.compareNumbers(ctx, got.Type, want.Type, blocks)
+	}
+
 	var total ops.Report
 	group, ctx := errgroup.WithContext(ctx)
 	pairs := make(chan tilePair) // unbuffered, so that two sets of buffers are enough
@@ -73,13 +81,7 @@ func (c *Comparer) Compare(ctx context.Context, got, want *Array) (ops.Report, e
 	})
 	group.Go(func() error {
 		for p := range pairs {
-			var r ops.Report
-			var err error
-			if times != nil {
-				r, err = times.compare(ctx, c, p.blocks)
-			} else {
-				r, err = types[got.Type].view(p.blocks[0]).compare(ctx, c, types[want.Type].view(p.blocks[1]))
-			}
+			r, err := compareBlocks(ctx, p.blocks)
 			if err != nil {
 				return err
 			}
@@ -100,6 +102,19 @@ func (c *Comparer) Compare(ctx context.Context, got, want *Array) (ops.Report, e
 		total.Worst = reindex(total.Worst, shape, got.Shape)
 	}
 	return total, nil
+}
+
+func (c *Comparer) compareNumbers(ctx context.Context, gotType, wantType Type, blocks [2]block) (ops.Report, error) {
+	got, want := blocks[0], blocks[1]
+	// Files that are expected to match mostly hold the same bytes, where only NaNs can fail.
+	if gotType == wantType && got.fortran == want.fortran && bytes.Equal(got.data, want.data) {
+		n := product(got.shape)
+		nans, err := types[gotType].view(block{data: got.data, shape: []int{n}}).countNaNs(ctx, c.device())
+		if err != nil || nans == 0 || c.Tolerance.EqualNaN {
+			return ops.Report{Elements: n, NaNs: nans}, err
+		}
+	}
+	return types[gotType].view(got).compare(ctx, c, types[wantType].view(want))
 }
 
 func (c *Comparer) device() *ops.Device {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -65,6 +64,9 @@ func TestEdgeValues(t *testing.T) {
 		{"[[], []], 'f4'", "[[], []], 'i8'", false, "0 0 0 0 []"},
 		{"[np.inf, np.nan, np.nan], 'f8'", "[1, 2, 3], 'f8'", false, "3 2 NaN NaN [1]"},
 		{"[np.nan, np.inf, 1], 'f8'", "[np.nan, np.inf, 3], 'f2'", true, "1 1 2 2 [2]"},
+		{"[1, np.nan], 'f2'", "[1, np.nan], 'f2'", true, "0 1 0 0 []"},
+		{"[1, np.nan], 'f4'", "[1, np.nan], 'f4'", false, "1 1 NaN NaN [1]"},
+		{"[[1, 2], [3, 4]], order='F'", "[[1, 3], [2, 4]]", false, "2 0 1 1.41421 [0 1]"},
 		{"[1e200, 1e200, 1e200, 1e200], 'f8'", "[0, 0, 0, 0], 'f8'", false, "4 0 1e+200 2e+200 [0]"},
 		{"np.eye(2).reshape((1,) * 10 + (2, 2)), 'f4', order='F'", "np.diag([1, 4]).reshape((1,) * 10 + (2, 2))", false, "1 0 3 3 [0 0 0 0 0 0 0 0 0 0 1 1]"},
 		{"[[1], [1]]", "[1, 1]", false, "shape mismatch: [2 1] and [2]"},
@@ -96,10 +98,7 @@ func TestEdgeValues(t *testing.T) {
 				assert.ErrorContains(t, err, c.result, "%+v", c)
 				continue
 			}
-			if math.Abs(r.L2/2e200-1) < 1e-12 {
-				r.L2 = 2e200
-			}
-			assert.Equal(t, c.result, fmt.Sprint(r.Mismatches, r.NaNs, r.MaxAbs, r.L2, r.Worst), "%+v", c)
+			assert.Equal(t, c.result, fmt.Sprintf("%d %d %g %.6g %v", r.Mismatches, r.NaNs, r.MaxAbs, r.L2, r.Worst), "%+v", c)
 			assert.Equal(t, f.Array("got").Len(), r.Elements, "%+v", c)
 		}
 	}
