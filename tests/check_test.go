@@ -80,14 +80,17 @@ func nearly(x ops.Tensor[float64], want ...float64) expectation { return within(
 // within expects the float sums x to be within 1e-12 of want, relative to the sums of magnitudes.
 func within(x ops.Tensor[float64], want, magnitudes []float64) expectation {
 	var got []float64
-	return expectation{ops.Into(&got, x), func() error {
-		for i := range min(len(got), len(want)) {
-			if !math.IsInf(want[i], 0) && math.Abs(got[i]-want[i]) <= 1e-12*magnitudes[i] {
-				got[i] = want[i]
-			}
+	return expectation{ops.Into(&got, x), func() error { return mismatch(snapped(got, want, magnitudes), want) }}
+}
+
+// snapped sets each element of got that is within the bound for float sums to its counterpart in want.
+func snapped(got, want, magnitudes []float64) []float64 {
+	for i := range min(len(got), len(want)) {
+		if !math.IsInf(want[i], 0) && math.Abs(got[i]-want[i]) <= 1e-12*magnitudes[i] {
+			got[i] = want[i]
 		}
-		return mismatch(got, want)
-	}}
+	}
+	return got
 }
 
 // about adds a description to e's failure.

@@ -47,7 +47,7 @@ var (
 	// asGPU makes a software device run the kernels that a discrete GPU would.
 	asGPU = variant{"as-gpu", engine.Options{TuneAsGPU: true}}
 	// asIs is what users get.
-	asIs = variant{}
+	asIs = variant{name: "default"}
 )
 
 var (
@@ -133,15 +133,20 @@ func eachLimit(t *testing.T, test func(t *testing.T, d *ops.Device)) {
 func eachVariant(t *testing.T, test func(t *testing.T, d *ops.Device), variants ...variant) {
 	t.Helper()
 	for _, g := range targets {
-		for _, v := range variants {
-			if v == asGPU && g.info.Kind != "software" {
-				continue // it would change nothing
-			}
-			t.Run(strings.TrimSuffix(g.label()+"-"+v.name, "-"), func(t *testing.T) {
-				t.Parallel()
-				test(t, g.device(t, v))
-			})
+		g.eachVariant(t, test, variants...)
+	}
+}
+
+func (g target) eachVariant(t *testing.T, test func(t *testing.T, d *ops.Device), variants ...variant) {
+	t.Helper()
+	for _, v := range variants {
+		if v == asGPU && g.info.Kind != "software" {
+			continue // it would change nothing
 		}
+		t.Run(g.label()+"-"+v.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, g.device(t, v))
+		})
 	}
 }
 
