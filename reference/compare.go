@@ -2,7 +2,7 @@ package reference
 
 import (
 	"math"
-	"math/bits"
+	"math/big"
 )
 
 // Tolerance allows |got − want| ≤ Abs + Rel × |want|. An infinity is close only to itself.
@@ -59,36 +59,31 @@ func Compare[A, B Number](got []A, want []B, tol Tolerance) Report {
 	return report
 }
 
-// errorsOf returns |got − want|. Two integers are subtracted exactly, and anything else in float64.
+// errorsOf returns |got − want|, subtracted exactly and rounded once.
 func errorsOf[A, B Number](got []A, want []B, tol Tolerance) []float64 {
 	errs := make([]float64, len(got))
-	if !isFloat[A]() && !isFloat[B]() {
-		g, w := extended(got), extended(want)
-		for i := range errs {
-			errs[i] = exactGap(g[i], w[i], isSigned[A]() && int64(g[i]) < 0, isSigned[B]() && int64(w[i]) < 0)
-		}
-		return errs
-	}
 	g, w := converted[float64](got), converted[float64](want)
 	for i := range errs {
 		bothNaN := math.IsNaN(g[i]) && math.IsNaN(w[i])
-		if g[i] == w[i] || bothNaN && tol.EqualNaN {
-			continue
+		switch size := max(math.Abs(g[i]), math.Abs(w[i])); {
+		case size >= 1<<53 && size <= math.MaxFloat64: // an integer may have been rounded
+			gap, _ := new(big.Float).SetPrec(53).Sub(exactly(got[i]), exactly(want[i])).Float64()
+			errs[i] = math.Abs(gap)
+		case g[i] == w[i], bothNaN && tol.EqualNaN:
+			errs[i] = 0
+		default:
+			errs[i] = math.Abs(g[i] - w[i])
 		}
-		errs[i] = math.Abs(g[i] - w[i])
 	}
 	return errs
 }
 
-// exactGap returns |a − b| for two's-complement numbers whose signs are given apart,
-// since an int64 and a uint64 can be more than 2⁶⁴ apart.
-func exactGap(a, b uint64, aNegative, bNegative bool) float64 {
-	if aNegative == bNegative {
-		return float64(max(a, b) - min(a, b))
+func exactly[T Number](x T) *big.Float {
+	switch {
+	case isFloat[T]():
+		return big.NewFloat(converted[float64]([]T{x})[0])
+	case isSigned[T]():
+		return new(big.Float).SetInt64(converted[int64]([]T{x})[0])
 	}
-	if aNegative {
-		a, b = b, a
-	}
-	low, carry := bits.Add64(a, -b, 0)
-	return U192{low, carry}.float64()
+	return new(big.Float).SetUint64(converted[uint64]([]T{x})[0])
 }

@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -160,14 +159,4 @@ func affordable[C any](d *ops.Device, few int, cases []C) []C {
 		return cases
 	}
 	return cases[:few]
-}
-
-// testdata returns the path of a file of public test data, or skips the test.
-func testdata(t *testing.T, name string) string {
-	t.Helper()
-	folder := os.Getenv("VKOPS_TESTDATA")
-	if folder == "" {
-		t.Skip("VKOPS_TESTDATA does not name the folder of public test data")
-	}
-	return filepath.Join(folder, name)
 }
