@@ -1,25 +1,25 @@
 package reference
 
 // Add sets dst to a + b. Integers wrap.
-func Add[T Number](dst, a, b []T) { arithmeticOf[T]().add(dst, a, b) }
+func Add[T Number](dst, a, b []T) { arithmeticOf[T]().Add(dst, a, b) }
 
 // Sub sets dst to a − b. Integers wrap.
-func Sub[T Number](dst, a, b []T) { arithmeticOf[T]().sub(dst, a, b) }
+func Sub[T Number](dst, a, b []T) { arithmeticOf[T]().Sub(dst, a, b) }
 
 // Mul sets dst to a × b. Integers wrap.
-func Mul[T Number](dst, a, b []T) { arithmeticOf[T]().mul(dst, a, b) }
+func Mul[T Number](dst, a, b []T) { arithmeticOf[T]().Mul(dst, a, b) }
 
 // AbsDiff sets dst to |a − b|, saturated to the range of T.
-func AbsDiff[T Number](dst, a, b []T) { arithmeticOf[T]().absDiff(dst, a, b) }
+func AbsDiff[T Number](dst, a, b []T) { arithmeticOf[T]().AbsDiff(dst, a, b) }
 
 // Abs sets dst to |x|, saturated to the range of T.
-func Abs[T Number](dst, x []T) { arithmeticOf[T]().abs(dst, x) }
+func Abs[T Number](dst, x []T) { arithmeticOf[T]().Abs(dst, x) }
 
 // Minimum sets dst to min(a, b): NaN if either is, and −0 is below +0.
-func Minimum[T Number](dst, a, b []T) { arithmeticOf[T]().minimum(dst, a, b) }
+func Minimum[T Number](dst, a, b []T) { arithmeticOf[T]().Minimum(dst, a, b) }
 
 // Maximum sets dst to max(a, b): NaN if either is, and +0 is above −0.
-func Maximum[T Number](dst, a, b []T) { arithmeticOf[T]().maximum(dst, a, b) }
+func Maximum[T Number](dst, a, b []T) { arithmeticOf[T]().Maximum(dst, a, b) }
 
 // Clamp sets dst to min(max(x, lo), hi).
 func Clamp[T Number](dst, x, lo, hi []T) {
@@ -29,28 +29,28 @@ func Clamp[T Number](dst, x, lo, hi []T) {
 }
 
 // Div sets dst to a / b.
-func Div[T Float](dst, a, b []T) { family[T]().(floatArithmetic[T]).div(dst, a, b) }
+func Div[T Float](dst, a, b []T) { family[T]().(floatArithmetic[T]).Div(dst, a, b) }
 
 // Sqrt sets dst to √x.
-func Sqrt[T Float](dst, x []T) { family[T]().(floatArithmetic[T]).sqrt(dst, x) }
+func Sqrt[T Float](dst, x []T) { family[T]().(floatArithmetic[T]).Sqrt(dst, x) }
 
 // IsNaN sets dst to whether x is a NaN.
 func IsNaN[T Number](dst []bool, x []T) { NotEqual(dst, x, x) }
 
 // IsFinite sets dst to whether x is neither a NaN nor an infinity.
-func IsFinite[T Number](dst []bool, x []T) { arithmeticOf[T]().isFinite(dst, x) }
+func IsFinite[T Number](dst []bool, x []T) { arithmeticOf[T]().IsFinite(dst, x) }
 
 // Equal sets dst to a == b.
-func Equal[T Elem](dst []bool, a, b []T) { family[T]().(equality[T]).equal(dst, a, b) }
+func Equal[T Elem](dst []bool, a, b []T) { family[T]().(equality[T]).Equal(dst, a, b) }
 
 // NotEqual sets dst to a != b.
-func NotEqual[T Elem](dst []bool, a, b []T) { family[T]().(equality[T]).notEqual(dst, a, b) }
+func NotEqual[T Elem](dst []bool, a, b []T) { family[T]().(equality[T]).NotEqual(dst, a, b) }
 
 // Less sets dst to a < b.
-func Less[T Number](dst []bool, a, b []T) { arithmeticOf[T]().less(dst, a, b) }
+func Less[T Number](dst []bool, a, b []T) { arithmeticOf[T]().Less(dst, a, b) }
 
 // LessEqual sets dst to a <= b.
-func LessEqual[T Number](dst []bool, a, b []T) { arithmeticOf[T]().lessEqual(dst, a, b) }
+func LessEqual[T Number](dst []bool, a, b []T) { arithmeticOf[T]().LessEqual(dst, a, b) }
 
 // Greater sets dst to a > b.
 func Greater[T Number](dst []bool, a, b []T) { Less(dst, b, a) }
@@ -95,14 +95,14 @@ func bytesOf(x []bool) []uint8 { return reinterpret[uint8](x) }
 // comparables implements equality with Go's operators.
 type comparables[T native | bool] struct{}
 
-func (comparables[T]) equal(dst []bool, a, b []T) {
+func (comparables[T]) Equal(dst []bool, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = a[i] == b[i]
 	}
 }
 
-func (comparables[T]) notEqual(dst []bool, a, b []T) {
+func (comparables[T]) NotEqual(dst []bool, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = a[i] != b[i]
@@ -112,21 +112,21 @@ func (comparables[T]) notEqual(dst []bool, a, b []T) {
 // natives implements what integers and Go's own floats have in common.
 type natives[T native] struct{ comparables[T] }
 
-func (natives[T]) less(dst []bool, a, b []T) {
+func (natives[T]) Less(dst []bool, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = a[i] < b[i]
 	}
 }
 
-func (natives[T]) lessEqual(dst []bool, a, b []T) {
+func (natives[T]) LessEqual(dst []bool, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = a[i] <= b[i]
 	}
 }
 
-func (natives[T]) isFinite(dst []bool, x []T) {
+func (natives[T]) IsFinite(dst []bool, x []T) {
 	x = x[:len(dst)]
 	for i := range dst {
 		dst[i] = x[i]*0 == 0 // NaN for an infinity or a NaN

@@ -21,63 +21,63 @@ func canonical[T nativeFloat](x T) T {
 // floats implements arithmetic for float32 and float64.
 type floats[T nativeFloat] struct{ natives[T] }
 
-func (floats[T]) add(dst, a, b []T) {
+func (floats[T]) Add(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = canonical(a[i] + b[i])
 	}
 }
 
-func (floats[T]) sub(dst, a, b []T) {
+func (floats[T]) Sub(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = canonical(a[i] - b[i])
 	}
 }
 
-func (floats[T]) mul(dst, a, b []T) {
+func (floats[T]) Mul(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = canonical(a[i] * b[i])
 	}
 }
 
-func (floats[T]) div(dst, a, b []T) {
+func (floats[T]) Div(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = canonical(a[i] / b[i])
 	}
 }
 
-func (floats[T]) absDiff(dst, a, b []T) {
+func (floats[T]) AbsDiff(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = canonical(magnitude(a[i] - b[i]))
 	}
 }
 
-func (floats[T]) abs(dst, x []T) {
+func (floats[T]) Abs(dst, x []T) {
 	x = x[:len(dst)]
 	for i := range dst {
 		dst[i] = canonical(magnitude(x[i]))
 	}
 }
 
-func (floats[T]) sqrt(dst, x []T) {
+func (floats[T]) Sqrt(dst, x []T) {
 	x = x[:len(dst)]
 	for i := range dst {
 		dst[i] = canonical(T(math.Sqrt(float64(x[i]))))
 	}
 }
 
-func (floats[T]) minimum(dst, a, b []T) {
+func (floats[T]) Minimum(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = canonical(min(a[i], b[i]))
 	}
 }
 
-func (floats[T]) maximum(dst, a, b []T) {
+func (floats[T]) Maximum(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = canonical(max(a[i], b[i]))
@@ -150,27 +150,27 @@ func (h halves[T]) compare(dst []bool, a, b []T, f func(dst []bool, a, b []float
 
 var singles floats[float32]
 
-func (h halves[T]) add(dst, a, b []T)     { h.compute(dst, a, b, singles.add) }
-func (h halves[T]) sub(dst, a, b []T)     { h.compute(dst, a, b, singles.sub) }
-func (h halves[T]) mul(dst, a, b []T)     { h.compute(dst, a, b, singles.mul) }
-func (h halves[T]) div(dst, a, b []T)     { h.compute(dst, a, b, singles.div) }
-func (h halves[T]) absDiff(dst, a, b []T) { h.compute(dst, a, b, singles.absDiff) }
-func (h halves[T]) minimum(dst, a, b []T) { h.compute(dst, a, b, singles.minimum) }
-func (h halves[T]) maximum(dst, a, b []T) { h.compute(dst, a, b, singles.maximum) }
+func (h halves[T]) Add(dst, a, b []T)     { h.compute(dst, a, b, singles.Add) }
+func (h halves[T]) Sub(dst, a, b []T)     { h.compute(dst, a, b, singles.Sub) }
+func (h halves[T]) Mul(dst, a, b []T)     { h.compute(dst, a, b, singles.Mul) }
+func (h halves[T]) Div(dst, a, b []T)     { h.compute(dst, a, b, singles.Div) }
+func (h halves[T]) AbsDiff(dst, a, b []T) { h.compute(dst, a, b, singles.AbsDiff) }
+func (h halves[T]) Minimum(dst, a, b []T) { h.compute(dst, a, b, singles.Minimum) }
+func (h halves[T]) Maximum(dst, a, b []T) { h.compute(dst, a, b, singles.Maximum) }
 
-func (h halves[T]) equal(dst []bool, a, b []T)     { h.compare(dst, a, b, singles.equal) }
-func (h halves[T]) notEqual(dst []bool, a, b []T)  { h.compare(dst, a, b, singles.notEqual) }
-func (h halves[T]) less(dst []bool, a, b []T)      { h.compare(dst, a, b, singles.less) }
-func (h halves[T]) lessEqual(dst []bool, a, b []T) { h.compare(dst, a, b, singles.lessEqual) }
+func (h halves[T]) Equal(dst []bool, a, b []T)     { h.compare(dst, a, b, singles.Equal) }
+func (h halves[T]) NotEqual(dst []bool, a, b []T)  { h.compare(dst, a, b, singles.NotEqual) }
+func (h halves[T]) Less(dst []bool, a, b []T)      { h.compare(dst, a, b, singles.Less) }
+func (h halves[T]) LessEqual(dst []bool, a, b []T) { h.compare(dst, a, b, singles.LessEqual) }
 
-func (h halves[T]) abs(dst, x []T) {
-	h.compute(dst, x, x, func(dst, x, _ []float32) { singles.abs(dst, x) })
+func (h halves[T]) Abs(dst, x []T) {
+	h.compute(dst, x, x, func(dst, x, _ []float32) { singles.Abs(dst, x) })
 }
 
-func (h halves[T]) sqrt(dst, x []T) {
-	h.compute(dst, x, x, func(dst, x, _ []float32) { singles.sqrt(dst, x) })
+func (h halves[T]) Sqrt(dst, x []T) {
+	h.compute(dst, x, x, func(dst, x, _ []float32) { singles.Sqrt(dst, x) })
 }
 
-func (h halves[T]) isFinite(dst []bool, x []T) {
-	h.compare(dst, x, x, func(dst []bool, x, _ []float32) { singles.isFinite(dst, x) })
+func (h halves[T]) IsFinite(dst []bool, x []T) {
+	h.compare(dst, x, x, func(dst []bool, x, _ []float32) { singles.IsFinite(dst, x) })
 }

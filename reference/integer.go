@@ -8,28 +8,28 @@ import (
 // integers implements arithmetic for T, whose values all fit W.
 type integers[T Integer, W register] struct{ natives[T] }
 
-func (integers[T, W]) add(dst, a, b []T) {
+func (integers[T, W]) Add(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = a[i] + b[i]
 	}
 }
 
-func (integers[T, W]) sub(dst, a, b []T) {
+func (integers[T, W]) Sub(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = a[i] - b[i]
 	}
 }
 
-func (integers[T, W]) mul(dst, a, b []T) {
+func (integers[T, W]) Mul(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = a[i] * b[i]
 	}
 }
 
-func (integers[T, W]) absDiff(dst, a, b []T) {
+func (integers[T, W]) AbsDiff(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	_, hi := limits[T]()
 	for i := range dst {
@@ -42,7 +42,7 @@ func (integers[T, W]) absDiff(dst, a, b []T) {
 	}
 }
 
-func (integers[T, W]) abs(dst, x []T) {
+func (integers[T, W]) Abs(dst, x []T) {
 	x = x[:len(dst)]
 	_, hi := limits[T]()
 	for i := range dst {
@@ -51,22 +51,22 @@ func (integers[T, W]) abs(dst, x []T) {
 	}
 }
 
-func (integers[T, W]) minimum(dst, a, b []T) {
+func (integers[T, W]) Minimum(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = T(min(W(a[i]), W(b[i])))
 	}
 }
 
-func (integers[T, W]) maximum(dst, a, b []T) {
+func (integers[T, W]) Maximum(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
 		dst[i] = T(max(W(a[i]), W(b[i])))
 	}
 }
 
-// addSat clamps a to the values that b can be added to, so no sum overflows.
-func (integers[T, W]) addSat(dst, a, b []T) {
+// AddSat clamps a to the values that b can be added to, so no sum overflows.
+func (integers[T, W]) AddSat(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	lo, hi := limits[T]()
 	for i := range dst {
@@ -75,8 +75,8 @@ func (integers[T, W]) addSat(dst, a, b []T) {
 	}
 }
 
-// subSat clamps a to the values that b can be taken from.
-func (integers[T, W]) subSat(dst, a, b []T) {
+// SubSat clamps a to the values that b can be taken from.
+func (integers[T, W]) SubSat(dst, a, b []T) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	lo, hi := limits[T]()
 	for i := range dst {
@@ -85,7 +85,7 @@ func (integers[T, W]) subSat(dst, a, b []T) {
 	}
 }
 
-func (integers[T, W]) madSat(dst, a, b, c []T) {
+func (integers[T, W]) MadSat(dst, a, b, c []T) {
 	a, b, c = a[:len(dst)], b[:len(dst)], c[:len(dst)]
 	lo, hi := limits[T]()
 	for i := range dst {
@@ -124,19 +124,19 @@ func madSatInt64(a, b, c int64) int64 {
 }
 
 type saturating[T Integer] interface {
-	addSat(dst, a, b []T)
-	subSat(dst, a, b []T)
-	madSat(dst, a, b, c []T)
+	AddSat(dst, a, b []T)
+	SubSat(dst, a, b []T)
+	MadSat(dst, a, b, c []T)
 }
 
 // AddSat sets dst to a + b, saturated.
-func AddSat[T Integer](dst, a, b []T) { family[T]().(saturating[T]).addSat(dst, a, b) }
+func AddSat[T Integer](dst, a, b []T) { family[T]().(saturating[T]).AddSat(dst, a, b) }
 
 // SubSat sets dst to a − b, saturated.
-func SubSat[T Integer](dst, a, b []T) { family[T]().(saturating[T]).subSat(dst, a, b) }
+func SubSat[T Integer](dst, a, b []T) { family[T]().(saturating[T]).SubSat(dst, a, b) }
 
 // MadSat sets dst to a × b + c, computed exactly and saturated once.
-func MadSat[T Integer](dst, a, b, c []T) { family[T]().(saturating[T]).madSat(dst, a, b, c) }
+func MadSat[T Integer](dst, a, b, c []T) { family[T]().(saturating[T]).MadSat(dst, a, b, c) }
 
 // BitAnd sets dst to a & b.
 func BitAnd[T Integer](dst, a, b []T) {

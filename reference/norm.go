@@ -25,7 +25,7 @@ func Norm[T Number](x []T, k NormKind) float64 { return Distance(x, make([]T, le
 // Integers are summed exactly and rounded once; L2 is the root of that.
 // Floats are subtracted in float64 and summed with compensation.
 func Distance[T Number](a, b []T, k NormKind) float64 {
-	return arithmeticOf[T]().distance(a, b[:len(a)], k)
+	return arithmeticOf[T]().Distance(a, b[:len(a)], k)
 }
 
 // RelativeDistance returns Distance(a, b) / (Norm(b) + 2⁻⁵²).
@@ -42,7 +42,7 @@ func PSNR[T Number](a, b []T, peak float64) float64 {
 	return 20 * math.Log10(peak/math.Sqrt(squares/float64(len(a))))
 }
 
-func (integers[T, W]) distance(a, b []T, k NormKind) float64 {
+func (integers[T, W]) Distance(a, b []T, k NormKind) float64 {
 	b = b[:len(a)]
 	gap := func(i int) uint64 { return uint64(max(W(a[i]), W(b[i])) - min(W(a[i]), W(b[i]))) }
 	changed := func(i int) uint64 { return uint64(a[i]^b[i]) << (64 - width[T]()) }
@@ -83,11 +83,11 @@ func (integers[T, W]) distance(a, b []T, k NormKind) float64 {
 	return total
 }
 
-func (halves[T]) distance(a, b []T, k NormKind) float64 {
-	return singles.distance(converted[float32](a), converted[float32](b), k)
+func (halves[T]) Distance(a, b []T, k NormKind) float64 {
+	return singles.Distance(converted[float32](a), converted[float32](b), k)
 }
 
-func (floats[T]) distance(a, b []T, k NormKind) float64 {
+func (floats[T]) Distance(a, b []T, k NormKind) float64 {
 	b = b[:len(a)]
 	gap := func(i int) float64 { return math.Abs(float64(a[i]) - float64(b[i])) }
 	var sum compensated
@@ -105,7 +105,7 @@ func (floats[T]) distance(a, b []T, k NormKind) float64 {
 		return sum.value()
 	case L2, L2Squared:
 		// Squares are taken in a unit near the largest gap, so that none that matters leaves the range.
-		_, exponent := math.Frexp(floats[T]{}.distance(a, b, LInf))
+		_, exponent := math.Frexp(floats[T]{}.Distance(a, b, LInf))
 		exponent = max(exponent, -1000)
 		scale := math.Ldexp(1, -exponent)
 		for i := range a {

@@ -52,27 +52,27 @@ type (
 // apply to the 16-bit floats, so there is one implementation per family of types.
 type arithmetic[T Elem] interface {
 	equality[T]
-	add(dst, a, b []T)
-	sub(dst, a, b []T)
-	mul(dst, a, b []T)
-	absDiff(dst, a, b []T)
-	abs(dst, x []T)
-	minimum(dst, a, b []T)
-	maximum(dst, a, b []T)
-	less(dst []bool, a, b []T)
-	lessEqual(dst []bool, a, b []T)
-	isFinite(dst []bool, x []T)
-	distance(a, b []T, k NormKind) float64
+	Add(dst, a, b []T)
+	Sub(dst, a, b []T)
+	Mul(dst, a, b []T)
+	AbsDiff(dst, a, b []T)
+	Abs(dst, x []T)
+	Minimum(dst, a, b []T)
+	Maximum(dst, a, b []T)
+	Less(dst []bool, a, b []T)
+	LessEqual(dst []bool, a, b []T)
+	IsFinite(dst []bool, x []T)
+	Distance(a, b []T, k NormKind) float64
 }
 
 type equality[T Elem] interface {
-	equal(dst []bool, a, b []T)
-	notEqual(dst []bool, a, b []T)
+	Equal(dst []bool, a, b []T)
+	NotEqual(dst []bool, a, b []T)
 }
 
 type floatArithmetic[T Elem] interface {
-	div(dst, a, b []T)
-	sqrt(dst, x []T)
+	Div(dst, a, b []T)
+	Sqrt(dst, x []T)
 }
 
 // family returns the implementation of T's operations.

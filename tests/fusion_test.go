@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/vkops/vkops/internal/testtool"
 	"github.com/vkops/vkops/ops"
 	"github.com/vkops/vkops/reference"
 )
@@ -129,4 +131,30 @@ func TestNewLiteralsAndSizesCompileNothing(t *testing.T) {
 		count(120003, 7)
 		assert.Equal(t, built, d.Stats().KernelsBuilt)
 	}, asIs)
+}
+
+func TestCompareTakesNoMorePassesThanACount(t *testing.T) {
+	eachVariant(t, func(t *testing.T, d *ops.Device) {
+		x, y := upload(t, d, ordinary[float32](1, 5003)), upload(t, d, ordinary[float32](2, 5003))
+		start := d.Stats().Dispatches
+		download(t, d, ops.Count(ops.Less(x, y)))
+		counted := d.Stats().Dispatches
+		_, err := ops.Compare(t.Context(), x, y, ops.Tolerance{Abs: 1.5, Rel: 0.004})
+		require.NoError(t, err)
+		require.Greater(t, counted, start)
+		assert.Equal(t, counted-start, d.Stats().Dispatches-counted)
+	}, asIs)
+}
+
+// Allocation stands in for time, which is too noisy to test.
+func TestPlanningGrowsLinearly(t *testing.T) {
+	d := target{name: "go"}.device(t, tiny)
+	cost := func(inputs int) int {
+		sum := ops.Const[int32](0)
+		for range inputs {
+			sum = ops.Add(sum, ops.Of([]int32{1, 2}))
+		}
+		return testtool.Allocated(func() { verify(t, d, gives(sum, int32(inputs), int32(2*inputs))) })
+	}
+	assert.Less(t, cost(10000), 20*cost(1000))
 }

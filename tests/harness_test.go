@@ -10,6 +10,7 @@
 package tests
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -65,6 +66,10 @@ func TestMain(m *testing.M) {
 }
 
 func runAll(m *testing.M) error {
+	// More threads than cores make lavapipe's workgroups overtake each other, as a GPU's do.
+	if err := os.Setenv("LP_NUM_THREADS", cmp.Or(os.Getenv("LP_NUM_THREADS"), "8")); err != nil {
+		return err
+	}
 	findings := watchForFindings()
 	if err := findTargets(); err != nil {
 		return err

@@ -153,3 +153,16 @@ func TestNamedTypesAreElements(t *testing.T) {
 		assert.Equal(t, samples{3, 32767}, got)
 	})
 }
+
+func TestGoInputsStreamThroughLessMemoryThanTheyTake(t *testing.T) {
+	const n = 1 << 29
+	data := make([]uint8, n) // untouched pages cost nothing
+	data[0], data[n/2], data[n-1] = 1, 2, 3
+	for _, g := range targets {
+		d, err := ops.Open(g.name) // not the shared one, whose pools other tests have filled
+		require.NoError(t, err)
+		verify(t, closeLater(t, d), gives(ops.Sum[int](ops.Of(data)), 6))
+		stats := d.Stats()
+		assert.Less(t, stats.DeviceBytes+stats.StagingBytes, int64(n), g.info.Name)
+	}
+}
