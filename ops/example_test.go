@@ -45,7 +45,7 @@ func ExampleFlagHeads() {
 func ExampleMadSat() {
 	ctx, dev := context.Background(), ops.Default()
 	out := ops.New[int16](dev, 3)
-	defer out.Close()
+	defer func() { _ = out.Close() }()
 	if err := dev.Run(ctx, ops.Into(out, ops.MadSat(ops.Of([]int16{100, 20000, -20000}), 3, -100))); err != nil {
 		log.Fatal(err)
 	}
@@ -59,13 +59,13 @@ func ExampleDevice_Record() {
 	const h, w = 2, 3
 	frame, moved := make([]uint8, h*w), 0
 	current, previous := ops.Of(frame, h, w), ops.New[uint8](dev, h, w)
-	defer previous.Close()
+	defer func() { _ = previous.Close() }()
 	region := ops.AbsDiff(current, previous).Slice(1, 1, w) // all but the first column
 	plan, err := dev.Record(ops.Into(&moved, ops.Count(ops.Greater(region, 25))), ops.Into(previous, current))
 	if err != nil {
 		log.Fatal(err) // the one check for everything above
 	}
-	defer plan.Close()
+	defer func() { _ = plan.Close() }()
 
 	for _, next := range [][]uint8{{0, 90, 90, 0, 0, 0}, {90, 90, 90, 0, 0, 0}, {90, 0, 0, 0, 0, 90}} {
 		copy(frame, next)
