@@ -28,7 +28,7 @@ func runStarts(x *Node) (items, starts *Node) {
 	n := x.Shape.Count()
 	items = window(x, 0, 0, n+1)
 	ends := Apply(op.BitOr, ramp(op.Bool, Shape{n + 1}, 0, -1), ramp(op.Bool, Shape{n + 1}, -n, 1))
-	return items, Apply(op.BitOr, ends, Compare(op.NotEqual, items, window(x, 0, -1, n+1)))
+	return items, Where(ends, fixed(op.Bool, 1), Compare(op.NotEqual, items, window(x, 0, -1, n+1)))
 }
 
 // RunValues returns the first element of each run of x.

@@ -250,5 +250,5 @@ func Flag(x *Node, side Side, edge *Node, p func(later, earlier *Node) *Node) *N
 	if edge != nil {
 		return Value(flags)
 	}
-	return Apply(op.BitOr, outside, flags)
+	return Where(outside, fixed(op.Bool, 1), flags)
 }
