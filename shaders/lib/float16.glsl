@@ -15,7 +15,9 @@ vec4 widened_magnitude(const uvec4 x) {
 uvec4 widened_finite(const uvec4 x) { return BITS(widened_magnitude(x)) | (SHIFT_UP(x, 16u) & TOP_BIT); }
 
 // The float32 equal to the Float16 x. A NaN gives some NaN.
-uvec4 widened(const uvec4 x) { return widened_finite(x) | mix(uvec4(FORMAT_f32.infinity), ZEROS, IS_FINITE(FORMAT_f16, x)); }
+uvec4 widened(const uvec4 x) {
+    return widened_finite(x) | mix(uvec4(FORMAT_f32.infinity), ZEROS, IS_FINITE(FORMAT_f16, x));
+}
 
 // The Float16 nearest to the magnitude of the float32 x, which is not a NaN.
 uvec4 narrowed_magnitude(const uvec4 x) {
@@ -75,7 +77,8 @@ uvec4 mul_bf16(const uvec4 a, const uvec4 b) { return narrowed_bf16(mul_f32(WIDE
 uvec4 div_bf16(const uvec4 a, const uvec4 b) {
     uvec4 x = WIDENED_bf16(a), y = WIDENED_bf16(b);
     uvec4 quotient;
-    [[dont_flatten]] if (all(BOTH(bvec4(MAGNITUDE(FORMAT_f32, y)), bvec4(ordinary_factors(FORMAT_f32, x, y))))) {
+    bool ordinary = ordinary_factors(FORMAT_f32, x, y), by_zero = any(IS_ZERO(MAGNITUDE(FORMAT_f32, y)));
+    [[dont_flatten]] if (ordinary && !by_zero) {
         quotient = MAGNITUDE(FORMAT_f32, BITS(FLOATS(x) / FLOATS(y))) | ((x ^ y) & TOP_BIT);
     } else {
         quotient = div_f32(x, y);
@@ -90,10 +93,6 @@ uvec4 sqrt_bf16(const uvec4 x) {
     uvec4 root = BITS(radicand * inversesqrt(radicand)) + SHIFT_UP(uvec4(unbiased >> 24), 23u);
     return unless(special_root(FORMAT_bf16, x), (root + 0x8000u) >> 16u);
 }
-
-#define DIFFERENCES(T)                                                                         \
-    uvec4 sub_##T(const uvec4 a, const uvec4 b) { return add_##T(a, b ^ FORMAT_##T.sign); } \
-    uvec4 abs_diff_##T(const uvec4 a, const uvec4 b) { return MAGNITUDE(FORMAT_##T, sub_##T(a, b)); }
 
 DIFFERENCES(f16)
 DIFFERENCES(bf16)

@@ -12,7 +12,8 @@ uvec4 soft_add_f32(const uvec4 a, const uvec4 b) {
 
     Unrounded exact = raised(Unrounded(ivec4(field) + (1 - FORMAT_f32.bias), sum), min(LEADING_ZEROS(sum), field));
     uvec4 sign = mix(a, b, lessThan(x, y)) & TOP_BIT;
-    return unless(special_sum(FORMAT_f32, a, b, IS_ZERO(sum)), sign | min(encode(FORMAT_f32, exact), FORMAT_f32.infinity));
+    uvec4 magnitude = min(encode(FORMAT_f32, exact), FORMAT_f32.infinity);
+    return unless(special_sum(FORMAT_f32, a, b, IS_ZERO(sum)), sign | magnitude);
 }
 
 uvec4 soft_mul_f32(const uvec4 a, const uvec4 b) {
@@ -51,8 +52,11 @@ uvec4 mul_f32(const uvec4 a, const uvec4 b) {
 #endif
 }
 
-uvec4 sub_f32(const uvec4 a, const uvec4 b) { return add_f32(a, b ^ TOP_BIT); }
-uvec4 abs_diff_f32(const uvec4 a, const uvec4 b) { return MAGNITUDE(FORMAT_f32, sub_f32(a, b)); }
+#define DIFFERENCES(T)                                                                      \
+    uvec4 sub_##T(const uvec4 a, const uvec4 b) { return add_##T(a, b ^ FORMAT_##T.sign); } \
+    uvec4 abs_diff_##T(const uvec4 a, const uvec4 b) { return MAGNITUDE(FORMAT_##T, sub_##T(a, b)); }
+
+DIFFERENCES(f32)
 
 // Division and square root start from the device's estimate, which may be
 // several ulps off. The remainder that it leaves is small, so arithmetic modulo

@@ -51,15 +51,16 @@ Words2 quick_mul_f64(const Words2 a, const Words2 b) {
     return words(product);
 }
 
-#define QUICK_IF(name, ordinary)                                                \
-    Words2 name(const Words2 a, const Words2 b) {                               \
-        Words2 result;                                                          \
-        [[dont_flatten]] if (ordinary(FORMAT_f64, summary(a), summary(b))) {    \
-            result = quick_##name(a, b);                                        \
-        } else {                                                                \
-            result = soft_##name(a, b);                                         \
-        }                                                                       \
-        return result;                                                          \
+// Defines name as its quick form where the operands are ordinary, and its soft form elsewhere.
+#define QUICK_IF(name, ordinary)                                             \
+    Words2 name(const Words2 a, const Words2 b) {                            \
+        Words2 result;                                                       \
+        [[dont_flatten]] if (ordinary(FORMAT_f64, summary(a), summary(b))) { \
+            result = quick_##name(a, b);                                     \
+        } else {                                                             \
+            result = soft_##name(a, b);                                      \
+        }                                                                    \
+        return result;                                                       \
     }
 
 QUICK_IF(add_f64, ordinary_sum)
@@ -70,12 +71,12 @@ QUICK_IF(mul_f64, ordinary_factors)
 Words2 add_f64(const Words2 a, const Words2 b) { return soft_add_f64(a, b); }
 Words2 mul_f64(const Words2 a, const Words2 b) { return soft_mul_f64(a, b); }
 Words2 quick_add_f64(const Words2 a, const Words2 b) { return soft_add_f64(a, b); }
-Words2 quick_sub_f64(const Words2 a, const Words2 b) { return soft_add_f64(a, Words2(b.lo, b.hi ^ TOP_BIT)); }
+Words2 quick_sub_f64(const Words2 a, const Words2 b) { return soft_add_f64(a, negated_f64(b)); }
 Words2 quick_mul_f64(const Words2 a, const Words2 b) { return soft_mul_f64(a, b); }
 
 #endif
 
-Words2 sub_f64(const Words2 a, const Words2 b) { return add_f64(a, Words2(b.lo, b.hi ^ TOP_BIT)); }
+Words2 sub_f64(const Words2 a, const Words2 b) { return add_f64(a, negated_f64(b)); }
 Words2 abs_diff_f64(const Words2 a, const Words2 b) { return magnitude_f64(sub_f64(a, b)); }
 Words2 quick_abs_f64(const Words2 x) { return magnitude_f64(x); }
 
@@ -103,20 +104,24 @@ Words2 div_f64(const Words2 a, const Words2 b) {
     Unrounded2 x = decode(a), y = decode(b);
 
     // Two bits of headroom hold the remainder's sign and the estimates' error.
-    // The extra bit in the divisor keeps a zero, which is special, from being divided by.
+    // Setting the top bit changes only a zero divisor, whose result is special anyway.
     Words2 divisor = shift_down(Words2(y.significand.lo, y.significand.hi | TOP_BIT), 2u);
     vec4 scale = 262144.0 / vec4(ivec4(divisor.hi));
     Division division = Division(ZEROS2, shift_down(x.significand, 2u));
-    division = divided_further(divided_further(divided_further(division, divisor, scale), divisor, scale), divisor, scale);
+    division = divided_further(division, divisor, scale);
+    division = divided_further(division, divisor, scale);
+    division = divided_further(division, divisor, scale);
 
     Unrounded2 exact = Unrounded2(x.exponent - y.exponent, marked(division.quotient, 9u, division.remainder));
-    return unless(special_quotient(FORMAT_f64, summary(a), summary(b)), with_sign(a.hi ^ b.hi, rounded(topped_up(exact))));
+    Words2 magnitude = rounded(topped_up(exact));
+    return unless(special_quotient(FORMAT_f64, summary(a), summary(b)), with_sign(a.hi ^ b.hi, magnitude));
 }
 
 // One Newton step, which extends a root by n bits. The remainder's lowest bits,
 // dropped so that it fits a word, do not affect the digit. reciprocal estimates
 // 1 / √x for the radicand x in [1, 4), and root has 20 + dropped fraction bits.
-Words2 rooted_further(const Words2 root, const Words2 radicand, const uint dropped, const uint n, const vec4 reciprocal) {
+Words2 rooted_further(const Words2 root, const Words2 radicand, const uint dropped, const uint n,
+                      const vec4 reciprocal) {
     vec4 remainder = vec4(ivec4(shift_down(sub_u64(radicand, mul_u64(root, root)), dropped).lo));
     return add_u64(shift_up(root, n), sign_extended(nearest(remainder * reciprocal * (float(1u << n) / 2097152.0))));
 }

@@ -38,7 +38,8 @@ Words2 quick_widen_f32(const uvec4 x) {
 }
 
 Words2 widened_short(const Format format, const uvec4 x) {
-    uvec4 normal = SHIFT_UP(MAGNITUDE(format, x), FORMAT_f64.fraction_bits - format.fraction_bits) + FLOAT64_REBIAS(format);
+    uint extra_bits = FORMAT_f64.fraction_bits - format.fraction_bits;
+    uvec4 normal = SHIFT_UP(MAGNITUDE(format, x), extra_bits) + FLOAT64_REBIAS(format);
     return widened_f64(format, x, Words2(ZEROS, min(normal, without_leading_bit(format, Words2(ZEROS, normal)).hi)));
 }
 
@@ -64,7 +65,7 @@ uvec4 narrowed(const Format format, const Words2 x) {
     return mix(sign | magnitude, uvec4(format.nan), IS_NAN(FORMAT_f64, summary(x)));
 }
 
-#define FLOAT64_CASTS(T)                                                                                  \
+#define FLOAT64_CASTS(T)                                                                                        \
     Words2 cast_##T##_f64(const uvec4 x) { return choose(IS_NAN(FORMAT_##T, x), NAN_f64, quick_widen_##T(x)); } \
     uvec4 cast_f64_##T(const Words2 x) { return narrowed(FORMAT_##T, x); }
 

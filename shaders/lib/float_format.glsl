@@ -31,7 +31,10 @@ const Words2 NAN_f64 = Words2(ZEROS, uvec4(FORMAT_f64.nan));
 uvec4 summary(const Words2 x) { return x.hi | STICKY(x.lo); }
 
 Words2 magnitude_f64(const Words2 x) { return Words2(x.lo, x.hi & ~TOP_BIT); }
-Words2 with_sign(const uvec4 sign, const Words2 magnitude) { return Words2(magnitude.lo, magnitude.hi | (sign & TOP_BIT)); }
+Words2 negated_f64(const Words2 x) { return Words2(x.lo, x.hi ^ TOP_BIT); }
+
+// Gives the magnitude x the top bit of sign.
+Words2 with_sign(const uvec4 sign, const Words2 x) { return Words2(x.lo, x.hi | (sign & TOP_BIT)); }
 
 uvec4 canonical(const Format format, const uvec4 x) { return mix(x, uvec4(format.nan), IS_NAN(format, x)); }
 Words2 canonical(const Words2 x) { return choose(IS_NAN(FORMAT_f64, summary(x)), NAN_f64, x); }
@@ -61,7 +64,8 @@ Special special_scaling(const Format format, const uvec4 sign, const uvec4 x, co
     bvec4 zero = IS_ZERO(min(x, y));
     bvec4 invalid = greaterThan(larger, mix(uvec4(format.infinity), uvec4(format.infinity - 1u), zero));
     uvec4 bits = mix(larger, ZEROS, zero) | (sign & format.sign);
-    return Special(EITHER(zero, greaterThanEqual(larger, uvec4(format.infinity))), mix(bits, uvec4(format.nan), invalid));
+    bvec4 applies = EITHER(zero, greaterThanEqual(larger, uvec4(format.infinity)));
+    return Special(applies, mix(bits, uvec4(format.nan), invalid));
 }
 
 Special special_product(const Format format, const uvec4 a, const uvec4 b) {

@@ -19,11 +19,11 @@ uvec4 from_signed(const Format format, const Words2 x) {
     return from_unsigned(format, negated_if(IS_NEGATIVE(x.hi), x)) | (SIGN_WORD(x.hi) & format.sign);
 }
 
-#define FROM_LONG_INTEGERS(T)                                                     \
+#define FROM_LONG_INTEGERS(T)                                                   \
     uvec4 cast_u64_##T(const Words2 x) { return from_unsigned(FORMAT_##T, x); } \
     uvec4 cast_i64_##T(const Words2 x) { return from_signed(FORMAT_##T, x); }
 
-#define FROM_WORDS(T)                                                            \
+#define FROM_WORDS(T)                                                          \
     uvec4 cast_u32_##T(const uvec4 x) { return from_unsigned(FORMAT_##T, x); } \
     uvec4 cast_i32_##T(const uvec4 x) { return from_signed(FORMAT_##T, x); }
 
@@ -72,8 +72,8 @@ Words2 cast_i64_f64(const Words2 x) { return with_sign(x.hi, cast_u64_f64(negate
 
 // These integers are exact as float32, so the later conversion is the only rounding.
 #define FROM_SHORT_INTEGER(T)                                                         \
-    uvec4 cast_##T##_f32(const uvec4 x) { return BITS(vec4(ivec4(x))); }            \
-    uvec4 cast_##T##_f16(const uvec4 x) { return narrowed(cast_##T##_f32(x)); }     \
+    uvec4 cast_##T##_f32(const uvec4 x) { return BITS(vec4(ivec4(x))); }              \
+    uvec4 cast_##T##_f16(const uvec4 x) { return narrowed(cast_##T##_f32(x)); }       \
     uvec4 cast_##T##_bf16(const uvec4 x) { return narrowed_bf16(cast_##T##_f32(x)); } \
     Words2 cast_##T##_f64(const uvec4 x) { return cast_i32_f64(x); }
 

@@ -21,30 +21,30 @@ uvec4 flip_by_sign(const Format format, const uvec4 x, const uint if_clear, cons
     return x ^ mix(uvec4(if_clear), uvec4(if_set), HAS_SIGN(format, x));
 }
 
-#define FLOAT_ORDER(T, F)                                                                            \
-    uvec4 is_nan_##T(const uvec4 x) { return uvec4(IS_NAN(F, x)); }                                  \
-    uvec4 is_finite_##T(const uvec4 x) { return uvec4(IS_FINITE(F, x)); }                            \
-    uvec4 abs_##T(const uvec4 x) { return canonical(F, MAGNITUDE(F, x)); }                           \
-    uvec4 cast_##T##_b8(const uvec4 x) { return STICKY(MAGNITUDE(F, x)); }                           \
-    uvec4 equal_##T(const uvec4 a, const uvec4 b) {                                                  \
-        return uvec4(mix(IS_ZERO(MAGNITUDE(F, a | b)), not(IS_NAN(F, a)), equal(a, b)));             \
-    }                                                                                                \
-    uvec4 not_equal_##T(const uvec4 a, const uvec4 b) { return equal_##T(a, b) ^ 1u; }               \
-    uvec4 less_##T(const uvec4 a, const uvec4 b) {                                                   \
-        return uvec4(ORDERED(F, a, b, lessThan(ordinal(F, a), ordinal(F, b))));                      \
-    }                                                                                                \
-    uvec4 less_equal_##T(const uvec4 a, const uvec4 b) {                                             \
-        return uvec4(ORDERED(F, a, b, lessThanEqual(ordinal(F, a), ordinal(F, b))));                 \
-    }                                                                                                \
+#define FLOAT_ORDER(T, F)                                                                               \
+    uvec4 is_nan_##T(const uvec4 x) { return uvec4(IS_NAN(F, x)); }                                     \
+    uvec4 is_finite_##T(const uvec4 x) { return uvec4(IS_FINITE(F, x)); }                               \
+    uvec4 abs_##T(const uvec4 x) { return canonical(F, MAGNITUDE(F, x)); }                              \
+    uvec4 cast_##T##_b8(const uvec4 x) { return STICKY(MAGNITUDE(F, x)); }                              \
+    uvec4 equal_##T(const uvec4 a, const uvec4 b) {                                                     \
+        return uvec4(mix(IS_ZERO(MAGNITUDE(F, a | b)), not(IS_NAN(F, a)), equal(a, b)));                \
+    }                                                                                                   \
+    uvec4 not_equal_##T(const uvec4 a, const uvec4 b) { return equal_##T(a, b) ^ 1u; }                  \
+    uvec4 less_##T(const uvec4 a, const uvec4 b) {                                                      \
+        return uvec4(ORDERED(F, a, b, lessThan(ordinal(F, a), ordinal(F, b))));                         \
+    }                                                                                                   \
+    uvec4 less_equal_##T(const uvec4 a, const uvec4 b) {                                                \
+        return uvec4(ORDERED(F, a, b, lessThanEqual(ordinal(F, a), ordinal(F, b))));                    \
+    }                                                                                                   \
     uvec4 minimum_##T(const uvec4 a, const uvec4 b) { return extremum(F, a, b, min(a, b), max(a, b)); } \
     uvec4 maximum_##T(const uvec4 a, const uvec4 b) { return extremum(F, a, b, max(a, b), min(a, b)); } \
-    uvec4 rank_##T(const uvec4 x) {                                                                  \
-        return mix(flip_by_sign(F, x, F.sign, ALL_BITS(F)), uvec4(ALL_BITS(F)), IS_NAN(F, x));       \
-    }                                                                                                \
-    uvec4 rank_down_##T(const uvec4 x) {                                                             \
-        return mix(flip_by_sign(F, x, F.sign - 1u, 0u), uvec4(ALL_BITS(F)), IS_NAN(F, x));           \
-    }                                                                                                \
-    uvec4 unrank_##T(const uvec4 x) { return canonical(F, flip_by_sign(F, x, ALL_BITS(F), F.sign)); } \
+    uvec4 rank_##T(const uvec4 x) {                                                                     \
+        return mix(flip_by_sign(F, x, F.sign, ALL_BITS(F)), uvec4(ALL_BITS(F)), IS_NAN(F, x));          \
+    }                                                                                                   \
+    uvec4 rank_down_##T(const uvec4 x) {                                                                \
+        return mix(flip_by_sign(F, x, F.sign - 1u, 0u), uvec4(ALL_BITS(F)), IS_NAN(F, x));              \
+    }                                                                                                   \
+    uvec4 unrank_##T(const uvec4 x) { return canonical(F, flip_by_sign(F, x, ALL_BITS(F), F.sign)); }   \
     uvec4 unrank_down_##T(const uvec4 x) { return canonical(F, flip_by_sign(F, x, F.sign - 1u, 0u)); }
 
 FLOAT_ORDER(f16, FORMAT_f16)
@@ -76,8 +76,13 @@ uvec4 less_equal_f64(const Words2 a, const Words2 b) {
     return uvec4(BOTH(not(unordered(a, b)), EITHER(both_zero(a, b), not(precedes(b, a)))));
 }
 
-Words2 minimum_f64(const Words2 a, const Words2 b) { return choose(unordered(a, b), NAN_f64, choose(precedes(a, b), a, b)); }
-Words2 maximum_f64(const Words2 a, const Words2 b) { return choose(unordered(a, b), NAN_f64, choose(precedes(a, b), b, a)); }
+Words2 minimum_f64(const Words2 a, const Words2 b) {
+    return choose(unordered(a, b), NAN_f64, choose(precedes(a, b), a, b));
+}
+
+Words2 maximum_f64(const Words2 a, const Words2 b) {
+    return choose(unordered(a, b), NAN_f64, choose(precedes(a, b), b, a));
+}
 
 // Reverses the order of the positive values, and is its own inverse.
 Words2 descending(const Words2 x) { return choose(IS_NEGATIVE(x.hi), x, rank_down_i64(x)); }

@@ -88,7 +88,10 @@ Words2 rounded(const Unrounded2 x) {
 
 // Moves the significand up by n bits, keeping the value.
 Unrounded raised(const Unrounded x, const uvec4 n) { return Unrounded(x.exponent - ivec4(n), x.significand << n); }
-Unrounded2 raised(const Unrounded2 x, const uvec4 n) { return Unrounded2(x.exponent - ivec4(n), shift_left(x.significand, n)); }
+
+Unrounded2 raised(const Unrounded2 x, const uvec4 n) {
+    return Unrounded2(x.exponent - ivec4(n), shift_left(x.significand, n));
+}
 
 Unrounded normalized(const Unrounded x) { return raised(x, LEADING_ZEROS(x.significand)); }
 Unrounded2 normalized(const Unrounded2 x) { return raised(x, leading_zeros(x.significand)); }
@@ -101,7 +104,8 @@ Unrounded topped_up(const Unrounded x) {
 
 Unrounded2 topped_up(const Unrounded2 x) {
     bvec4 full = IS_NEGATIVE(x.significand.hi);
-    return Unrounded2(mix(x.exponent - 1, x.exponent, full), add_u64(x.significand, choose(full, ZEROS2, x.significand)));
+    Words2 significand = add_u64(x.significand, choose(full, ZEROS2, x.significand));
+    return Unrounded2(mix(x.exponent - 1, x.exponent, full), significand);
 }
 
 // The exponent field of a magnitude, with subnormals at 1, the scale that they share.

@@ -3,8 +3,8 @@
 
 // magnitude is that of x as a float32. From overflow up, x is too large for a word.
 uvec4 whole(const Format format, const uvec4 x, const uvec4 magnitude, const uint overflow) {
-    uvec4 nearest = uvec4(roundEven(FLOATS(min(magnitude, POWER_OF_TWO(FORMAT_f32, 32) - 1u))));
-    return mix(SIGN_WORD(MAGNITUDE(format, x) - (format.infinity + 1u)), nearest, lessThan(MAGNITUDE(format, x), uvec4(overflow)));
+    uvec4 in_range = uvec4(roundEven(FLOATS(min(magnitude, POWER_OF_TWO(FORMAT_f32, 32) - 1u))));
+    return mix(mix(ONES, ZEROS, IS_NAN(format, x)), in_range, lessThan(MAGNITUDE(format, x), uvec4(overflow)));
 }
 
 uvec4 whole_f32(const uvec4 x) { return whole(FORMAT_f32, x, MAGNITUDE(FORMAT_f32, x), POWER_OF_TWO(FORMAT_f32, 32)); }
@@ -16,7 +16,8 @@ Words2 long_whole(const Format format, const uvec4 x, const Words2 significand) 
     uvec4 magnitude = MAGNITUDE(format, x);
     uvec4 count = (magnitude >> format.fraction_bits) - uint(format.bias + format.digits - 1);
     Words2 saturated = choose(IS_NAN(format, x), ZEROS2, ONES2);
-    return choose(lessThan(magnitude, uvec4(POWER_OF_TWO(format, 64))), shift_left(significand, count & 63u), saturated);
+    bvec4 fits = lessThan(magnitude, uvec4(POWER_OF_TWO(format, 64)));
+    return choose(fits, shift_left(significand, count & 63u), saturated);
 }
 
 Words2 long_whole_f32(const uvec4 x) {
@@ -34,20 +35,20 @@ Words2 long_whole_f64(const Words2 x) {
     return choose(lessThan(magnitude.hi, uvec4(offset)), Words2(sum.lo, sum.hi - offset), large);
 }
 
-#define TO_WORD(FROM, V, TO)                                                              \
-    uvec4 cast_##FROM##_##TO(const V x) {                                                 \
-        uvec4 magnitude = whole_##FROM(x);                                                \
+#define TO_WORD(FROM, V, TO)                                                                            \
+    uvec4 cast_##FROM##_##TO(const V x) {                                                               \
+        uvec4 magnitude = whole_##FROM(x);                                                              \
         return mix(min(magnitude, RANGE_##TO.greatest), -min(magnitude, BIAS(TO)), negative_##FROM(x)); \
     }
 
-#define TO_INTEGERS(T, V, sign_word, long_magnitude)                                         \
-    bvec4 negative_##T(const V x) { return HAS_SIGN(FORMAT_##T, sign_word); }                \
-    TO_WORD(T, V, u8)                                                                        \
-    TO_WORD(T, V, i8)                                                                        \
-    TO_WORD(T, V, u16)                                                                       \
-    TO_WORD(T, V, i16)                                                                       \
-    TO_WORD(T, V, u32)                                                                       \
-    TO_WORD(T, V, i32)                                                                       \
+#define TO_INTEGERS(T, V, sign_word, long_magnitude)                                             \
+    bvec4 negative_##T(const V x) { return HAS_SIGN(FORMAT_##T, sign_word); }                    \
+    TO_WORD(T, V, u8)                                                                            \
+    TO_WORD(T, V, i8)                                                                            \
+    TO_WORD(T, V, u16)                                                                           \
+    TO_WORD(T, V, i16)                                                                           \
+    TO_WORD(T, V, u32)                                                                           \
+    TO_WORD(T, V, i32)                                                                           \
     Words2 cast_##T##_u64(const V x) { return choose(negative_##T(x), ZEROS2, long_magnitude); } \
     Words2 cast_##T##_i64(const V x) { return signed_i64(negative_##T(x), long_magnitude); }
 

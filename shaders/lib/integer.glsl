@@ -54,22 +54,22 @@ const Range RANGE_i32 = Range(int(TOP_BIT), ~TOP_BIT);
         return WRAPPED_##T(mix(ZEROS, a << (b & 31u), lessThan(b, uvec4(32u))));                    \
     }
 
-#define UNSIGNED(T)                                                                    \
-    INTEGER(T, uvec4)                                                                  \
-    uvec4 abs_##T(const uvec4 x) { return x; }                                         \
-    uvec4 rank_##T(const uvec4 x) { return x; }                                        \
-    uvec4 unrank_##T(const uvec4 x) { return x; }                                      \
+#define UNSIGNED(T)                                                                     \
+    INTEGER(T, uvec4)                                                                   \
+    uvec4 abs_##T(const uvec4 x) { return x; }                                          \
+    uvec4 rank_##T(const uvec4 x) { return x; }                                         \
+    uvec4 unrank_##T(const uvec4 x) { return x; }                                       \
     uvec4 add_sat_##T(const uvec4 a, const uvec4 b) { return a + min(b, MASK(T) - a); } \
-    uvec4 sub_sat_##T(const uvec4 a, const uvec4 b) { return a - min(a, b); }          \
-    uvec4 rsh_##T(const uvec4 a, const uvec4 b) {                                      \
-        return mix(ZEROS, a >> (b & 31u), lessThan(b, uvec4(32u)));                    \
+    uvec4 sub_sat_##T(const uvec4 a, const uvec4 b) { return a - min(a, b); }           \
+    uvec4 rsh_##T(const uvec4 a, const uvec4 b) {                                       \
+        return mix(ZEROS, a >> (b & 31u), lessThan(b, uvec4(32u)));                     \
     }
 
-#define SIGNED(T)                                                                                \
-    INTEGER(T, ivec4)                                                                            \
-    uvec4 abs_##T(const uvec4 x) { return uvec4(abs(max(ivec4(x), RANGE_##T.least + 1))); }      \
-    uvec4 rank_##T(const uvec4 x) { return x + BIAS(T); }                                        \
-    uvec4 unrank_##T(const uvec4 x) { return x - BIAS(T); }                                      \
+#define SIGNED(T)                                                                           \
+    INTEGER(T, ivec4)                                                                       \
+    uvec4 abs_##T(const uvec4 x) { return uvec4(abs(max(ivec4(x), RANGE_##T.least + 1))); } \
+    uvec4 rank_##T(const uvec4 x) { return x + BIAS(T); }                                   \
+    uvec4 unrank_##T(const uvec4 x) { return x - BIAS(T); }                                 \
     uvec4 rsh_##T(const uvec4 a, const uvec4 b) { return uvec4(ivec4(a) >> min(b, 31u)); }
 
 BITWISE(b8)
@@ -81,14 +81,14 @@ SIGNED(i16)
 SIGNED(i32)
 
 // Below 32 bits every exact result fits a lane, and saturates with one clamp.
-#define SHORT_INTEGERS(U, I)                                                                             \
-    uvec4 gap_##I(const uvec4 a, const uvec4 b) { return uvec4(abs(ivec4(a - b))); }                     \
-    uvec4 abs_diff_##U(const uvec4 a, const uvec4 b) { return gap_##I(a, b); }                           \
-    uvec4 abs_diff_##I(const uvec4 a, const uvec4 b) { return min(gap_##I(a, b), RANGE_##I.greatest); }  \
-    uvec4 square_##U(const uvec4 x) { return x * x; }                                                    \
-    uvec4 add_sat_##I(const uvec4 a, const uvec4 b) { return CLAMPED(I, a + b); }                        \
-    uvec4 sub_sat_##I(const uvec4 a, const uvec4 b) { return CLAMPED(I, a - b); }                        \
-    uvec4 mad_sat_##I(const uvec4 a, const uvec4 b, const uvec4 c) { return CLAMPED(I, a * b + c); }     \
+#define SHORT_INTEGERS(U, I)                                                                            \
+    uvec4 gap_##I(const uvec4 a, const uvec4 b) { return uvec4(abs(ivec4(a - b))); }                    \
+    uvec4 abs_diff_##U(const uvec4 a, const uvec4 b) { return gap_##I(a, b); }                          \
+    uvec4 abs_diff_##I(const uvec4 a, const uvec4 b) { return min(gap_##I(a, b), RANGE_##I.greatest); } \
+    uvec4 square_##U(const uvec4 x) { return x * x; }                                                   \
+    uvec4 add_sat_##I(const uvec4 a, const uvec4 b) { return CLAMPED(I, a + b); }                       \
+    uvec4 sub_sat_##I(const uvec4 a, const uvec4 b) { return CLAMPED(I, a - b); }                       \
+    uvec4 mad_sat_##I(const uvec4 a, const uvec4 b, const uvec4 c) { return CLAMPED(I, a * b + c); }    \
     uvec4 mad_sat_##U(const uvec4 a, const uvec4 b, const uvec4 c) { return min(a * b + c, MASK(U)); }
 
 SHORT_INTEGERS(u8, i8)

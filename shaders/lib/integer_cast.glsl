@@ -5,24 +5,24 @@
 #define FITS(FROM, TO) \
     (RANGE_##FROM.least >= RANGE_##TO.least && RANGE_##FROM.greatest <= RANGE_##TO.greatest)
 
-#define WORD_TO_WORD(FROM, TO)                                                          \
-    uvec4 wrap_##FROM##_##TO(const uvec4 x) {                                           \
-        return FITS(FROM, TO) ? x : WRAPPED_##TO(x);                                    \
-    }                                                                                   \
-    uvec4 cast_##FROM##_##TO(const uvec4 x) {                                           \
+#define WORD_TO_WORD(FROM, TO)                                                                      \
+    uvec4 wrap_##FROM##_##TO(const uvec4 x) {                                                       \
+        return FITS(FROM, TO) ? x : WRAPPED_##TO(x);                                                \
+    }                                                                                               \
+    uvec4 cast_##FROM##_##TO(const uvec4 x) {                                                       \
         return FITS(FROM, TO) ? x : IS_SIGNED(FROM) ? CLAMPED(TO, x) : min(x, RANGE_##TO.greatest); \
     }
 
-#define FROM_WORD(T, extended)                                                    \
-    WORD_TO_WORD(T, u8)                                                           \
-    WORD_TO_WORD(T, i8)                                                           \
-    WORD_TO_WORD(T, u16)                                                          \
-    WORD_TO_WORD(T, i16)                                                          \
-    WORD_TO_WORD(T, u32)                                                          \
-    WORD_TO_WORD(T, i32)                                                          \
-    uvec4 cast_##T##_b8(const uvec4 x) { return STICKY(x); }                      \
-    Words2 wrap_##T##_u64(const uvec4 x) { return extended(x); }                  \
-    Words2 wrap_##T##_i64(const uvec4 x) { return extended(x); }                  \
+#define FROM_WORD(T, extended)                                                        \
+    WORD_TO_WORD(T, u8)                                                               \
+    WORD_TO_WORD(T, i8)                                                               \
+    WORD_TO_WORD(T, u16)                                                              \
+    WORD_TO_WORD(T, i16)                                                              \
+    WORD_TO_WORD(T, u32)                                                              \
+    WORD_TO_WORD(T, i32)                                                              \
+    uvec4 cast_##T##_b8(const uvec4 x) { return STICKY(x); }                          \
+    Words2 wrap_##T##_u64(const uvec4 x) { return extended(x); }                      \
+    Words2 wrap_##T##_i64(const uvec4 x) { return extended(x); }                      \
     Words2 cast_##T##_u64(const uvec4 x) { return zero_extended(cast_##T##_u32(x)); } \
     Words2 cast_##T##_i64(const uvec4 x) { return extended(x); }
 
@@ -34,10 +34,10 @@ FROM_WORD(i8, sign_extended)
 FROM_WORD(i16, sign_extended)
 FROM_WORD(i32, sign_extended)
 
-#define WORDS_TO_WORD(T, from_i64)                                                    \
-    uvec4 wrap_u64_##T(const Words2 x) { return WRAPPED_##T(x.lo); }                  \
-    uvec4 wrap_i64_##T(const Words2 x) { return WRAPPED_##T(x.lo); }                  \
-    uvec4 cast_u64_##T(const Words2 x) { return cast_u32_##T(saturated_u32(x)); }     \
+#define WORDS_TO_WORD(T, from_i64)                                                \
+    uvec4 wrap_u64_##T(const Words2 x) { return WRAPPED_##T(x.lo); }              \
+    uvec4 wrap_i64_##T(const Words2 x) { return WRAPPED_##T(x.lo); }              \
+    uvec4 cast_u64_##T(const Words2 x) { return cast_u32_##T(saturated_u32(x)); } \
     uvec4 cast_i64_##T(const Words2 x) { return from_i64; }
 
 WORDS_TO_WORD(u8, cast_u64_u8(cast_i64_u64(x)))
