@@ -135,17 +135,18 @@ func TestDamagedVideo(t *testing.T) {
 	assert.Contains(t, cut.out, "frozen: frames 4 to 5")
 
 	for input, cause := range map[string]string{
-		"":                                       "the input is empty",
-		"\x00\x00\x00 ftypisom":                  "ffmpeg -i VIDEO",
-		whole + whole:                            `frame 7: found "YUV4M"`,
-		whole + "FRA":                            "truncated in a Y4M header",
-		"YUV4MPEG2 W2 H2\n":                      "no frames",
-		"YUV4MPEG2 W2\n":                         "no valid width and height",
-		"YUV4MPEG2 W0 H2\n":                      "not 0x2",
-		"YUV4MPEG2 W99999 H99999\n":              "not 99999x99999",
-		"YUV4MPEG2 W2 H2 C410\n":                 `colour space "410"`,
-		"YUV4MPEG2 W16000 H16000\nFRAME\nx":      "truncated after 1 of 384000000 bytes",
-		"YUV4MPEG2 " + strings.Repeat("X", 5000): "longer than the limit",
+		"":                      "the input is empty",
+		"\x00\x00\x00 ftypisom": "ffmpeg -i VIDEO",
+		whole + whole:           `frame 7: found "YUV4M"`,
+		whole + "FRA":           "truncated in a Y4M header",
+		"YUV4MPEG2 W1 H1 C420p10\nFRAME\nyyuvFRAME\n": "odd-width",
+		"YUV4MPEG2 W2 H2\n":                           "no frames",
+		"YUV4MPEG2 W2\n":                              "no valid width and height",
+		"YUV4MPEG2 W0 H2\n":                           "not 0x2",
+		"YUV4MPEG2 W99999 H99999\n":                   "not 99999x99999",
+		"YUV4MPEG2 W2 H2 C410\n":                      `colour space "410"`,
+		"YUV4MPEG2 W16000 H16000\nFRAME\nx":           "truncated after 1 of 384000000 bytes",
+		"YUV4MPEG2 " + strings.Repeat("X", 5000):      "longer than the limit",
 	} {
 		allocated := testtool.Allocated(func() { vkopsWithInput(t, []byte(input), "motion").assertTrouble(t, cause) })
 		assert.Less(t, allocated, 16<<20, cause)

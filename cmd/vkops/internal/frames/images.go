@@ -38,7 +38,11 @@ func (s *images) Next(buffer []byte) ([]byte, error) {
 	if s.samples, err = imageops.Samples(s.samples, picture, imageops.RGBA); err != nil {
 		return nil, err
 	}
-	return binary.Append(buffer[:0], binary.LittleEndian, s.samples)
+	frame := slices.Grow(buffer[:0], 2*len(s.samples))
+	for _, v := range s.samples { // several times faster than binary.Append
+		frame = binary.LittleEndian.AppendUint16(frame, v)
+	}
+	return frame, nil
 }
 
 func (s *images) nextPicture() (*imageops.Picture, error) {

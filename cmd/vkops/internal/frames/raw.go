@@ -99,7 +99,7 @@ func (s *stream) Next(buffer []byte) ([]byte, error) {
 
 func (s *stream) read(buffer []byte) (frame []byte, err error) {
 	if s.marked {
-		if err := readFrameHeader(s.r); err != nil {
+		if err := s.readFrameHeader(); err != nil {
 			return nil, err
 		}
 	}

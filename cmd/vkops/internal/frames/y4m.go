@@ -71,12 +71,16 @@ func pixelFormatName(colorSpace string) string {
 	return name
 }
 
-func readFrameHeader(r *bufio.Reader) error {
+func (s *stream) readFrameHeader() error {
 	const marker = "FRAME"
-	if head, _ := r.Peek(len(marker)); !strings.HasPrefix(marker, string(head)) {
-		return fmt.Errorf("found %q in place of the Y4M marker %s", head, marker)
+	if head, _ := s.r.Peek(len(marker)); !strings.HasPrefix(marker, string(head)) {
+		hint := ""
+		if s.format.Bits > 8 && s.format.Size.X%2 == 1 {
+			hint = "; some versions of ffmpeg cut the chroma of deep, odd-width frames short, so try -pix_fmt gray16le"
+		}
+		return fmt.Errorf("found %q in place of the Y4M marker %s%s", head, marker, hint)
 	}
-	_, err := readLine(r)
+	_, err := readLine(s.r)
 	return err
 }
 
