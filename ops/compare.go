@@ -37,14 +37,22 @@ func Compare[A, B Number](ctx context.Context, got Tensor[A], want Tensor[B], to
 	if err := near.Err(); err != nil {
 		return Report{}, err
 	}
-	d := near.home()
+	return CompareOn(ctx, near.home(), got, want, tol)
+}
+
+// CompareOn is [Compare] on a given device, for inputs that are all in Go memory.
+func CompareOn[A, B Number](ctx context.Context, d *Device, got Tensor[A], want Tensor[B], tol Tolerance) (Report, error) {
+	near := derive[bool]("Compare", tol.isClose, nodes(got.node(), want.node()))
+	if err := near.Err(); err != nil {
+		return Report{}, err
+	}
 	if !got.n.Shape.Known() || !want.n.Shape.Known() {
 		if err := d.run(ctx, "Compare", Keep(&got, got), Keep(&want, want)); err != nil {
 			return Report{}, err
 		}
 		defer got.Close()  //nolint:errcheck // it cannot fail
 		defer want.Close() //nolint:errcheck // it cannot fail
-		return Compare(ctx, got, want, tol)
+		return CompareOn(ctx, d, got, want, tol)
 	}
 	shape := near.n.Shape
 	report, worst := Report{Elements: shape.Count()}, 0

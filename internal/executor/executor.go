@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/vkops/vkops/internal/plan"
+	"github.com/vkops/vkops/spirv"
 )
 
 // An Executor is safe for concurrent use, except that one goroutine at a time,
@@ -29,6 +30,33 @@ type Executor interface {
 	Closing()
 	// Close frees everything. No other call may be in progress.
 	Close() error
+}
+
+// A Native executor also gives programs the Vulkan behind it.
+type Native interface {
+	NewShader(ctx context.Context, module *spirv.Module, buffers int) (Shader, error)
+	// Lend calls f with the queue idle and locked, and waits for what f submits.
+	// It needs the turn.
+	Lend(ctx context.Context, memory []Memory, f func(Handles) error) error
+}
+
+// A Shader is a program's own kernel.
+type Shader interface {
+	// Dispatch queues it. It needs the turn.
+	Dispatch(ctx context.Context, groups [3]int, push []byte, memory []Memory) error
+}
+
+// Handles are ops.Vulkan.
+type Handles struct {
+	Instance, PhysicalDevice, Device, Queue uintptr
+	QueueFamily                             uint32
+	Buffers                                 []BufferHandle
+}
+
+// A BufferHandle is ops.VulkanBuffer.
+type BufferHandle struct {
+	Buffer       uint64
+	Offset, Size int
 }
 
 // Memory is a range of an executor's memory.

@@ -33,19 +33,20 @@ func (p *Pass) Split(bounds Bounds) []int {
 	}
 	// Cutting outer axes first keeps each piece's rows long.
 	for axis := range step {
-		for p.Reduced.Has(axis) && step[axis] > 1 && p.count(step, true) > bounds.Terms {
+		for p.Reduced.Has(axis) && step[axis] > 1 && p.Count(step, true) > bounds.Terms {
 			halve(axis)
 		}
 	}
 	for axis := range step {
-		for step[axis] > 1 && p.count(step, false) > bounds.Elements {
+		for step[axis] > 1 && p.Count(step, false) > bounds.Elements {
 			halve(axis)
 		}
 	}
 	return step
 }
 
-func (p *Pass) count(extents []int, reducedOnly bool) int {
+// Count returns the elements of a box, or only those along its reduced axes.
+func (p *Pass) Count(extents []int, reducedOnly bool) int {
 	count := 1
 	for axis, extent := range extents {
 		if !reducedOnly || p.Reduced.Has(axis) {

@@ -10,6 +10,8 @@ uint index_divide(const uint n, const uint multiplier, const uint shift) {
 	return (high + n) >> shift;
 }
 
+uint index_remainder(const uint n, const uint quotient, const uint divisor) { return n - quotient * divisor; }
+
 // Returns how many elements before address the last aligned one lies. inverse
 // undoes the odd part of their stride, and shift the rest.
 uint index_skew(const uint address, const uint shift, const uint inverse, const uint mask) {

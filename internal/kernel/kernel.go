@@ -1,0 +1,260 @@
+// Package kernel turns a pass into GPU kernels: it decides what each invocation
+// does, links the SPIR-V, and computes the arguments of each dispatch.
+//
+// An invocation works on a tile: a run of elements along the vector axis and,
+// where the last axis is short, all of that axis too. Sizes, offsets, literals
+// and all but the smallest strides are arguments, so one kernel serves them all.
+package kernel
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/vkops/vkops/internal/op"
+	"github.com/vkops/vkops/internal/plan"
+)
+
+const (
+	// MaxBindings is the number of buffer slots in the shaders.
+	MaxBindings = 16
+	// MaxWindowBytes keeps every address within 32 bits.
+	MaxWindowBytes = 1 << 31
+	// WindowAlign is the most that Vulkan may ask of a binding's offset.
+	WindowAlign = 256
+	// WindowPad is the widest load. Robust access may zero one that straddles a binding's end.
+	WindowPad = 16
+	// PushWords is the number of arguments that go in push constants.
+	PushWords = 32
+	// OverflowBytes is the size of the uniform buffer that holds the other arguments.
+	OverflowBytes = 4096
+
+	maxRampSpan = 1 << 29
+	maxElements = 1 << 30
+	none        = -1
+)
+
+// A Target is the device and the program that kernels are laid out for.
+type Target struct {
+	plan.Limits
+	Tuning *Tuning
+	// StagedBytes returns the most of a buffer in Go memory that one piece should
+	// cover, and 0 for any other buffer.
+	StagedBytes func(buffer int) int
+	// Temporary adds a buffer to the program.
+	Temporary func(bytes int) int
+}
+
+// A Kernel is a pass laid out for one pipeline, and cut into pieces.
+type Kernel struct {
+	*plan.Pass
+	Step    []int // the extents of a whole piece
+	Windows []Window
+	Key     string // equal for kernels whose SPIR-V and constants are
+
+	// Partials is the buffer in which a reduction leaves its sums for the next
+	// kernel, or plan.NoBuffer. With Carry, each piece adds to what is there.
+	Partials int
+	Carry    bool
+
+	tuning    *Tuning
+	groupSize int
+	tiling
+	accesses []access
+	skew     skew
+	args     []arg
+
+	team, parts, partStride int // of a reduction
+	rows, scratchWords      int
+}
+
+// A Window is one binding: operands that lie close together in one buffer.
+type Window struct {
+	Buffer        int
+	Operands      []int
+	Reads, Writes bool
+}
+
+// Lay returns the kernels that do p, in order.
+func Lay(p *plan.Pass, t Target) []*Kernel {
+	k := &Kernel{Pass: p, Partials: plan.NoBuffer, tuning: t.Tuning, groupSize: min(t.Tuning.GroupSize, t.GroupSize), parts: 1, team: 1, rows: 1}
+	var later []*Kernel
+	switch p.Form {
+	case plan.Map:
+		k.cut(k.bounds(t))
+	case plan.Reduce:
+		if next := k.layReduce(t); next != nil {
+			later = Lay(next, t)
+		}
+	default:
+		k.layScan(t)
+	}
+	k.findWindows(t)
+	k.findAccesses()
+	k.listArgs()
+	k.Key = k.describe()
+	return append([]*Kernel{k}, later...)
+}
+
+// spread is how far apart operands may start and still share a window.
+func spread(t Target) int { return min(t.WindowBytes/8, 4096) }
+
+// spanLimit is the most that one operand may cover of a window.
+func spanLimit(t Target) int { return t.WindowBytes - WindowAlign - WindowPad - 2*spread(t) }
+
+func (k *Kernel) bounds(t Target) plan.Bounds {
+	return plan.Bounds{
+		Elements: min(maxElements, t.Groups*k.groupSize, max(t.Tuning.PieceWork/k.weight(), 1)),
+		Terms:    maxElements,
+		Span: func(operand int) int {
+			buffer := k.Operands[operand].Buffer
+			switch {
+			case buffer == plan.NoBuffer:
+				return maxRampSpan
+			case t.StagedBytes(buffer) > 0:
+				return min(spanLimit(t), t.StagedBytes(buffer))
+			}
+			return spanLimit(t) - k.partBytes(buffer)
+		},
+	}
+}
+
+// partBytes returns how much further than the first part of buffer the last one lies.
+func (k *Kernel) partBytes(buffer int) int {
+	if buffer != k.Partials {
+		return 0
+	}
+	return (k.parts - 1) * k.partStride
+}
+
+func (k *Kernel) cut(bounds plan.Bounds) {
+	k.Step = k.Split(bounds)
+	k.tile()
+}
+
+// weight estimates the instructions that one element takes.
+func (k *Kernel) weight() int {
+	weight := len(k.Body.Stores)
+	for _, in := range k.Body.Instrs {
+		switch {
+		case in.Verb == plan.Call:
+			weight += callWeight(in.Func)
+		case in.Verb != plan.Literal && in.Verb != plan.Fixed:
+			weight++
+		}
+	}
+	for _, f := range k.Folds {
+		weight += callWeight(f.Merge(k.Body.Instrs[f.Value].Type))
+	}
+	if k.Form != plan.Reduce || k.Reduced == 0 {
+		weight += 4 * len(k.Finish.Instrs)
+	}
+	return max(weight, 1)
+}
+
+func callWeight(f op.Func) int {
+	words := max(f.In.Words(), f.Out.Words())
+	switch {
+	case f.Op == op.Wrap:
+		return words - 1
+	case f.Op >= op.QuickScale || f.Op == op.Where || !f.In.Float() && !f.Out.Float():
+		return words
+	case f.Out == op.Bool || f.Op >= op.Rank && f.Op <= op.UnrankDown:
+		return 3 * words
+	}
+	return 12 * words // it has an integer form, for devices and values that need one
+}
+
+func (k *Kernel) findWindows(t Target) {
+	k.accesses = make([]access, len(k.Operands))
+	for i, o := range k.Operands {
+		k.accesses[i].window = none
+		if o.Buffer == plan.NoBuffer {
+			continue
+		}
+		w := slices.IndexFunc(k.Windows, func(w Window) bool {
+			first := k.Operands[w.Operands[0]]
+			near := max(o.Offset-first.Offset, first.Offset-o.Offset) <= spread(t)
+			return first.Buffer == o.Buffer && first.Strides == o.Strides && near && first.Table+o.Table == 0
+		})
+		if w < 0 {
+			w, k.Windows = len(k.Windows), append(k.Windows, Window{Buffer: o.Buffer})
+		}
+		window := &k.Windows[w]
+		window.Operands = append(window.Operands, i)
+		window.Writes, window.Reads = window.Writes || k.Writes(i), window.Reads || !k.Writes(i)
+		k.accesses[i].window = w
+	}
+}
+
+// Span returns the addresses lo ≤ a < hi that an operand touches in a piece.
+func (k *Kernel) Span(operand int, piece *plan.Piece) (lo, hi int) {
+	o := &k.Operands[operand]
+	lo, hi = piece.Span(o)
+	return lo, hi + k.partBytes(o.Buffer)
+}
+
+// Streams reports whether the kernel goes through a window once, in order and in
+// whole words, so that it may as well lie across a bus.
+func (k *Kernel) Streams(window int) bool {
+	w := &k.Windows[window]
+	operand := w.Operands[0]
+	a, size := &k.accesses[operand], k.Operands[operand].Type.Size()
+	const few = 1 << 10
+	if w.Writes {
+		return k.Footprint(operand) <= few || a.packed || size >= 4 && a.along == 0
+	}
+	elements := k.Count(k.Shape, false)
+	once := k.Footprint(operand) == elements*size && len(w.Operands) == 1 && k.Form != plan.Scan && k.Form != plan.Compact
+	return elements <= few || once && a.along > 0
+}
+
+// Work returns the share of a time slice that a whole piece takes, out of Tuning.PieceWork.
+func (k *Kernel) Work() int { return k.weight() * k.Count(k.Step, false) }
+
+// aliased reports whether the kernel both reads and writes buffer.
+func (k *Kernel) aliased(buffer int) bool {
+	reads := slices.ContainsFunc(k.Windows, func(w Window) bool { return w.Buffer == buffer && w.Reads })
+	return reads && slices.ContainsFunc(k.Windows, func(w Window) bool { return w.Buffer == buffer && w.Writes })
+}
+
+// Bindings returns the number of storage buffers, which for a scan or
+// compaction ends with its cells, and whether a uniform buffer follows them.
+func (k *Kernel) Bindings() (storage int, overflow bool) {
+	storage = len(k.Windows)
+	if k.Form == plan.Scan || k.Form == plan.Compact {
+		storage++
+	}
+	return storage, len(k.args) > PushWords
+}
+
+// Constants returns the specialization constants, by id.
+func (k *Kernel) Constants() []uint32 {
+	return []uint32{uint32(k.groupSize), uint32(max(k.scratchWords, 1)), uint32(k.rows)}
+}
+
+// describe lists everything that Link and Constants read.
+func (k *Kernel) describe() string {
+	var key []byte
+	for _, code := range []plan.Code{k.Body, k.Finish} {
+		for _, in := range code.Instrs {
+			if in.Verb == plan.Literal {
+				in.Index = k.argIndex(arg{kind: argLiteral, index: in.Index})
+			}
+			key = fmt.Append(key, int(in.Verb), int(in.Type), int(in.Func.Op), int(in.Func.In), in.Args, in.Index, in.Bits, ";")
+		}
+		for _, s := range code.Stores {
+			key = fmt.Append(key, s.Operand, s.Value, ";")
+		}
+	}
+	for _, w := range k.Windows {
+		key = fmt.Append(key, k.aliased(w.Buffer), ";")
+	}
+	return string(fmt.Append(key, k.Form, k.Reduced, k.Folds, k.tiling, k.accesses, k.skew, k.Constants(), k.restarts(), len(k.args)))
+}
+
+func lowestBit(n int) int { return n & -n }
+
+func floorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,227 @@
+package kernel
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vkops/vkops/internal/expr"
+	"github.com/vkops/vkops/internal/op"
+	"github.com/vkops/vkops/internal/plan"
+)
+
+const (
+	// maxLoop keeps an invocation far from lavapipe's cap of 65535 iterations.
+	maxLoop = 4096
+	// maxFloatChain is the most float64 additions in a row, which err by at most 1.2e-13.
+	maxFloatChain = 1024
+	// scatteredPartials is the most sums that are cheap to write far apart.
+	scatteredPartials = 1 << 17
+)
+
+// layReduce lays out a reduction. If one dispatch cannot finish it, it leaves
+// partial sums, and returns the pass that reduces those.
+func (k *Kernel) layReduce(t Target) (next *plan.Pass) {
+	bounds := k.bounds(t)
+	k.cut(bounds)
+	k.chooseTeams(t)
+	cut := func() bool { return k.Count(k.Step, true) < k.Count(k.Shape, true) }
+	if k.parts > 1 || cut() || k.loopLength() > k.loopLimit() {
+		next = k.leavePartials(t)
+	}
+	for {
+		k.cut(bounds)
+		k.fitTeams(t)
+		switch {
+		case k.loopLength() > k.loopLimit():
+			bounds.Terms = k.Count(k.Step, true) / 2
+		case k.mostTiles(k.kept)*k.team*k.parts > t.Groups*k.groupSize && k.Count(k.Step, false) > 1:
+			bounds.Elements = k.Count(k.Step, false) / 2
+		case next == nil && cut():
+			next = k.leavePartials(t)
+		default:
+			if cut() {
+				k.carry()
+			}
+			return next
+		}
+	}
+}
+
+// mostTiles is tiles for a whole piece, allowing for a skew that is yet to be chosen.
+func (k *Kernel) mostTiles(digits []digit) int {
+	k.skew.mask = k.length - 1
+	defer func() { k.skew.mask = 0 }()
+	return k.tiles(digits, k.Step)
+}
+
+func (k *Kernel) loopLength() int { return ceilDiv(k.mostTiles(k.reduced), k.team*k.parts) }
+
+// loopLimit returns the most tiles that one invocation may fold.
+func (k *Kernel) loopLimit() int {
+	length, depth := k.resultTile()
+	terms := k.length * k.depth / (length * depth) // that a tile adds to each result
+	limit := min(maxLoop, expr.FoldTerms/terms)
+	if slices.ContainsFunc(k.Folds, func(f plan.Fold) bool { return f.Type.Float() }) {
+		inLane := terms
+		if length == 1 {
+			inLane /= lanes
+		}
+		limit = min(limit, maxFloatChain/inLane)
+	}
+	return limit
+}
+
+func (k *Kernel) hasTeams() bool { return k.tuning.Teams && k.Reduced.Has(k.vector) }
+
+func (k *Kernel) chooseTeams(t Target) {
+	kept, reduced := k.tiles(k.kept, k.Step), k.tiles(k.reduced, k.Step)
+	threads, least := k.tuning.ColumnThreads, k.tuning.ColumnTiles
+	if k.Reduced.Has(k.vector) {
+		threads, least = k.tuning.RowThreads, k.tuning.RowTiles
+	}
+	if k.hasTeams() {
+		// Combining a team costs as much as several tiles, unless the device would be idle.
+		k.team = max(floorPow2(reduced/8), min(floorPow2(reduced/2), 4))
+		for kept*k.team < threads/8 && 2*k.team <= reduced {
+			k.team *= 2
+		}
+	}
+	k.fitTeams(t)
+	if reduced > k.team*k.tuning.DirectTiles && 2*kept*k.team <= threads {
+		k.parts = min(threads/(kept*k.team), reduced/(k.team*least))
+	}
+	k.parts = max(k.parts, ceilDiv(k.mostTiles(k.reduced), k.team*k.loopLimit()))
+	k.parts = max(min(k.parts, t.Groups*k.groupSize/(kept*k.team)), 1)
+}
+
+// fitTeams shrinks the workgroup until its accumulators fit shared memory.
+func (k *Kernel) fitTeams(t Target) {
+	if !k.hasTeams() {
+		k.team, k.scratchWords = 1, 0
+		return
+	}
+	_, depth := k.resultTile()
+	words := 0
+	for _, f := range k.Folds {
+		words += depth * f.Type.Words()
+	}
+	k.groupSize = min(k.groupSize, floorPow2(t.SharedBytes/(4*words)))
+	k.team, k.scratchWords = min(k.team, k.groupSize), words*k.groupSize
+	k.parts = min(k.parts, t.Groups*k.groupSize/k.team)
+}
+
+// record returns each fold's offset among the sums of one result, and their size.
+func (k *Kernel) record() (offsets []int, size int) {
+	order := make([]int, len(k.Folds))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(k.Folds[b].Type.Size(), k.Folds[a].Type.Size()) })
+	offsets = make([]int, len(order))
+	for _, i := range order {
+		offsets[i], size = size, size+k.Folds[i].Type.Size()
+	}
+	if size > 4 {
+		size = ceilDiv(size, 8) * 8
+	}
+	return offsets, size
+}
+
+// partialStrides lays out the records of the results, unit bytes apart.
+func (k *Kernel) partialStrides(unit int) (strides plan.Vec, bytes int) {
+	bytes = unit
+	for axis := len(k.Shape) - 1; axis >= 0; axis-- {
+		if k.Reduced.Has(axis) || k.Shape[axis] == 1 {
+			continue
+		}
+		strides[axis], bytes = bytes, bytes*k.Shape[axis]
+		if axis == k.vector {
+			bytes = ceilDiv(bytes, WindowPad) * WindowPad
+		}
+	}
+	return strides, bytes
+}
+
+// leavePartials has k store each part's sums and leave the finishing to the pass that it returns.
+func (k *Kernel) leavePartials(t Target) *plan.Pass {
+	offsets, size := k.record()
+	strides, bytes := k.partialStrides(size)
+	if k.Reduced.Has(k.vector) || k.parts*bytes/size <= scatteredPartials && k.parts >= 32 && k.tuning.Teams {
+		// With each result's parts side by side, a whole team can reduce them.
+		k.parts = min(k.parts, max(spanLimit(t)/2/size, 1))
+		k.partStride = size
+		strides, bytes = k.partialStrides(size * k.parts)
+	} else {
+		k.parts = min(k.parts, max(spanLimit(t)/2/bytes, 1))
+		k.partStride, bytes = bytes, bytes*k.parts
+	}
+	k.Partials = t.Temporary(bytes)
+
+	whole := k.Pass
+	next := &plan.Pass{Form: plan.Reduce, Shape: append(slices.Clone(whole.Shape), k.parts), Finish: whole.Finish}
+	partAxis := len(whole.Shape)
+	next.Reduced = 1 << partAxis
+	for axis := range whole.Shape {
+		if whole.Reduced.Has(axis) {
+			next.Shape[axis] = 1
+		}
+	}
+	first := *whole
+	first.Body, first.Operands = renumber(whole.Body, whole.Operands, nil)
+	first.Finish = plan.Code{}
+	for i, f := range whole.Folds {
+		sums := plan.Operand{Buffer: k.Partials, Type: f.Type, Offset: offsets[i], Strides: strides}
+		first.Finish.Instrs = append(first.Finish.Instrs, plan.Instr{Verb: plan.Result, Type: f.Type, Index: i})
+		first.Finish.Stores = append(first.Finish.Stores, plan.Store{Operand: len(first.Operands), Value: i})
+		first.Operands = append(first.Operands, sums)
+
+		sums.Strides[partAxis] = k.partStride
+		next.Operands = append(next.Operands, sums)
+		next.Body.Instrs = append(next.Body.Instrs, plan.Instr{Verb: plan.Load, Type: f.Type, Index: i})
+		next.Folds = append(next.Folds, plan.Fold{Op: f.Op, Type: f.Type, Value: i})
+	}
+	next.Finish, next.Operands = renumber(whole.Finish, whole.Operands, next.Operands)
+	next.LayOut()
+	k.Pass = &first
+	return next
+}
+
+// renumber returns a copy of code whose operands are appended to operands.
+func renumber(code plan.Code, from, operands []plan.Operand) (plan.Code, []plan.Operand) {
+	moved := map[int]int{}
+	move := func(old int) int {
+		if _, ok := moved[old]; !ok {
+			moved[old], operands = len(operands), append(operands, from[old])
+		}
+		return moved[old]
+	}
+	code = plan.Code{Instrs: slices.Clone(code.Instrs), Stores: slices.Clone(code.Stores)}
+	for i, in := range code.Instrs {
+		if in.Verb == plan.Load || in.Verb == plan.Gather {
+			code.Instrs[i].Index = move(in.Index)
+		}
+	}
+	for i, s := range code.Stores {
+		code.Stores[i].Operand = move(s.Operand)
+	}
+	return code, operands
+}
+
+// carry has k add its sums to those that earlier pieces left.
+func (k *Kernel) carry() {
+	k.Carry = true
+	for i, f := range k.Folds {
+		store, loaded := &k.Finish.Stores[i], len(k.Finish.Instrs)
+		k.Finish.Instrs = append(k.Finish.Instrs,
+			plan.Instr{Verb: plan.Load, Type: f.Type, Index: len(k.Operands)},
+			plan.Instr{Verb: plan.Call, Type: f.Type, Func: f.Merge(f.Type), Args: [3]int{loaded, store.Value}})
+		k.Operands = append(k.Operands, k.Operands[store.Operand])
+		store.Value = loaded + 1
+	}
+}
+
+// widening returns the function from a fold's terms to its sums, if they differ.
+func (k *Kernel) widening(f plan.Fold) (op.Func, bool) {
+	term := k.Body.Instrs[f.Value].Type
+	return op.Func{Op: op.Wrap, In: term, Out: f.Type}, term != f.Type
+}

@@ -1,0 +1,55 @@
+package kernel
+
+// Tuning is how a kind of device likes its work laid out. It changes speed only.
+type Tuning struct {
+	GroupSize  int
+	TileBytes  int  // of its widest operand, that an invocation handles at a time
+	CodeBudget int  // the weight of code beyond which tiles shrink, to compile faster
+	PieceWork  int  // weight times elements in one dispatch: the time slice
+	WideLoads  bool // read unaligned operands 16 bytes at a time
+	Unroll     bool // keep the hints to unroll loops
+
+	// A last axis of at most ShortAxis elements goes whole into each tile, in a
+	// pass of at least ShortAxisFrom elements.
+	ShortAxis, ShortAxisFrom int
+	// Neighbouring invocations write TransposeBytes of a row, and then move along
+	// the rows of a transposed operand.
+	TransposeBytes int
+
+	Teams         bool // reduce with barriers, and neighbours reading neighbouring tiles
+	RowThreads    int  // that fill the device, when the last axis is reduced
+	ColumnThreads int  // and when it is kept
+	RowTiles      int  // the fewest that make another invocation worthwhile, when the last axis is reduced
+	ColumnTiles   int  // and when it is kept
+	DirectTiles   int  // the most for an invocation, before a second dispatch is faster
+
+	ScanGroupSize int
+	ScanBytes     int // of running totals in one invocation
+	CompactFlags  int // in one invocation: 16 or 32
+	Reach         int // predecessors that a tile polls at a time
+	Patience      int // polls before it computes a late one itself
+	Tickets       bool
+}
+
+// Discrete is tuned on an NVIDIA H100.
+var Discrete = Tuning{
+	GroupSize: 256, TileBytes: 16, CodeBudget: 1024, PieceWork: 1 << 35, WideLoads: true, Unroll: true,
+	ShortAxis: 16, ShortAxisFrom: 1 << 16, TransposeBytes: 128,
+	Teams: true, RowThreads: 1 << 20, ColumnThreads: 1 << 18, RowTiles: 2, ColumnTiles: 8, DirectTiles: 8,
+	ScanGroupSize: 256, ScanBytes: 128, CompactFlags: 32, Reach: 128, Patience: 256, Tickets: true,
+}
+
+// Integrated is Discrete for a GPU with a fraction of the cores. It has not been measured.
+var Integrated = func() Tuning {
+	t := Discrete
+	t.PieceWork, t.RowThreads, t.ColumnThreads = 1<<31, 1<<17, 1<<15
+	return t
+}()
+
+// Software is tuned on SwiftShader and lavapipe, where barriers and compiling are dear.
+var Software = Tuning{
+	GroupSize: 64, TileBytes: 16, CodeBudget: 48, PieceWork: 1 << 26,
+	ShortAxis: 4, ShortAxisFrom: 1 << 18,
+	RowThreads: 1 << 10, ColumnThreads: 1 << 10, RowTiles: 64, ColumnTiles: 64, DirectTiles: 1024,
+	ScanGroupSize: 32, ScanBytes: 256, CompactFlags: 32, Reach: 16, Patience: 64, Tickets: true,
+}
