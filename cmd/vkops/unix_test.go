@@ -114,7 +114,9 @@ func TestInterruptedMotionPrintsItsSpans(t *testing.T) {
 	s := start(t, "motion --size 4x4 --pix-fmt gray")
 	s.send(t, strings.Repeat("\x00", 16)+strings.Repeat("\xff", 16))
 	lines := bufio.NewScanner(s.out)
-	require.True(t, lines.Scan() && lines.Scan(), "each frame is reported while the input is still open")
+	for range 2 {
+		require.True(t, lines.Scan(), "each frame is reported while the input is still open")
+	}
 	require.NoError(t, s.Process.Signal(os.Interrupt))
 	require.True(t, lines.Scan())
 	assert.Equal(t, "motion: frames 1 to 1", lines.Text())
