@@ -76,7 +76,10 @@ func runAll(m *testing.M) error {
 	}
 	m.Run() // the test binary exits with its status when TestMain returns
 	var errs []error
-	for _, d := range opened {
+	for key, d := range opened {
+		if testing.Verbose() {
+			fmt.Printf("%s (%s) built %d kernels\n", d.Info().Name, key[1], d.Stats().KernelsBuilt)
+		}
 		errs = append(errs, d.Close())
 	}
 	return errors.Join(append(errs, findings())...)
