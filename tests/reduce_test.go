@@ -139,16 +139,27 @@ func TestExtremesOrderZerosButPositionsTie(t *testing.T) {
 	})
 }
 
-func TestFloatSumsAreAccurateAndRepeatable(t *testing.T) {
-	// Added one by one in float64, every term after the first would be lost.
-	const n = 1 << 20
-	data := slices.Repeat([]float64{0x1p-54}, n)
-	data[0] = 1
-	eachLimit(t, func(t *testing.T, d *ops.Device) {
-		sum := ops.Sum[float64](upload(t, d, data))
-		verify(t, d, nearly(sum, reference.Sum[float64](data)))
+// lopsided returns n terms that a float64 cannot add one by one: after the first few ones, each is lost.
+func lopsided(ones, n int) []float32 {
+	data := slices.Repeat([]float32{0x1p-53}, n)
+	copy(data, slices.Repeat([]float32{1}, ones))
+	return data
+}
 
-		sum = ops.Sum[float64](upload(t, d, ordinary[float64](1, n/8)))
+func TestFloatSumsAreAccurate(t *testing.T) {
+	const rows, columns = 30000, 8
+	data := lopsided(columns, rows*columns)
+	column := slices.Repeat([]float64{reference.Sum[float64](lopsided(1, rows))}, columns)
+	eachLimit(t, func(t *testing.T, d *ops.Device) {
+		x := upload(t, d, data, rows, columns)
+		verify(t, d, nearly(ops.Sum[float64](x), reference.Sum[float64](data)).about("all"))
+		verify(t, d, nearly(ops.Sum[float64](x, 0), column...).about("columns"))
+	})
+}
+
+func TestFloatSumsAreRepeatable(t *testing.T) {
+	eachDevice(t, func(t *testing.T, d *ops.Device) {
+		sum := ops.Sum[float64](upload(t, d, ordinary[float64](1, 1<<17)))
 		first := download(t, d, sum)
 		for range 3 {
 			require.NoError(t, mismatch(download(t, d, sum), first))

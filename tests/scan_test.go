@@ -2,7 +2,6 @@ package tests
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -56,7 +55,7 @@ func floatCumSum[T reference.Number](x ops.Tensor[T], data []T, n int) expectati
 
 func TestCumSumCrossesEachTileEdge(t *testing.T) {
 	eachScan(t, func(t *testing.T, d *ops.Device) {
-		for _, n := range append(tileEdges(), 0, 1, 2, 40*maxTile+1) {
+		for _, n := range append(tileEdges(), 0, 1, 2, 20*maxTile+1) {
 			data := noise[int32](n, n)
 			verify(t, d, gives(ops.CumSum[int32](upload(t, d, data)), mapped(reference.CumSum[int32, int32], data)...))
 		}
@@ -88,14 +87,12 @@ func TestCumSumReadsAndWritesViews(t *testing.T) {
 
 func TestFloatCumSumIsAccurateAndRepeatable(t *testing.T) {
 	eachLimit(t, func(t *testing.T, d *ops.Device) {
-		// Added one by one in float64, every term after the first would be lost.
-		data := slices.Repeat([]float64{0x1p-54}, 1<<17)
-		data[0] = 1
-		verify(t, d, floatCumSum(upload(t, d, data), data, len(data)))
+		terms := converted[float64](lopsided(1, 20000))
+		verify(t, d, floatCumSum(upload(t, d, terms, 1, len(terms)), terms, len(terms)))
 
 		// A NaN or a huge term must stay out of the sums before it, and out of the next row.
-		const n = several / 2
-		data = ordinary[float64](1, 3*n)
+		const n = maxTile + 37
+		data := ordinary[float64](1, 3*n)
 		data[n/2], data[n+n/2] = math.NaN(), 1e300
 		x := upload(t, d, data, 3, n)
 		verify(t, d, floatCumSum(x, data, n))

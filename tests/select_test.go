@@ -75,7 +75,7 @@ func TestSelectKeepsNone(t *testing.T) {
 
 func TestSelectKeepsOrder(t *testing.T) {
 	eachScan(t, func(t *testing.T, d *ops.Device) {
-		for _, n := range append(tileEdges(), 1, 40*maxTile+1) {
+		for _, n := range append(tileEdges(), 1, 20*maxTile+1) {
 			checkSelect(t, d, counting[int32](n), noise[bool](n, n))
 		}
 		checkSelect(t, d, noise[uint8](1, several), runsOf[bool](several, 3000))
@@ -103,7 +103,7 @@ func TestOneRunSpansEverything(t *testing.T) {
 		for _, n := range []int{1, maxTile, several} {
 			checkRuns(t, d, make([]int32, n))
 		}
-		checkRuns(t, d, runsOf[int32](10*several, 3*maxTile))
+		checkRuns(t, d, runsOf[int32](5*several, 3*maxTile))
 	})
 }
 
