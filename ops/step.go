@@ -85,7 +85,7 @@ type Plan engine.Plan
 // allocates nothing.
 func (p *Plan) Run(ctx context.Context) error { return blame("Plan.Run", (*engine.Plan)(p).Run(ctx)) }
 
-// String lists the kernels that p dispatches, one to a line. Plain copies need none.
+// String lists the kernels that p dispatches, one to a line. Plain copies are left out.
 func (p *Plan) String() string { return (*engine.Plan)(p).String() }
 
 // Close frees p once queued work is done with it.

@@ -28,7 +28,8 @@ type launch struct {
 	*kernel.Kernel
 	pipeline *pipeline
 	work     int
-	direct   []bool // for each window in Go memory, whether the kernel uses the staging memory itself
+	rest     executor.Executable // Kernel.Rest, for the host
+	direct   []bool              // for each window in Go memory, whether the kernel uses the staging memory itself
 }
 
 // Pieces of Go memory are large enough to repay a submission, and small enough
@@ -42,9 +43,13 @@ func pieceBytes(total int) int { return min(max(floorPow2(total/8+1), smallestPi
 
 // Compile implements executor.Executor.
 func (d *Device) Compile(ctx context.Context, p *plan.Program) (executor.Executable, error) {
+	p = p.UploadOnce(stagingBudget)
 	x := &executable{device: d, buffers: slices.Clone(p.Buffers), phases: make([]phase, len(p.Passes))}
 	for i, pass := range p.Passes {
-		x.phases[i] = x.compilePass(pass, i)
+		var err error
+		if x.phases[i], err = x.compilePass(ctx, pass, i); err != nil {
+			return nil, err
+		}
 	}
 	for buffer, b := range x.buffers {
 		if b.Home == plan.Temporary && b.First >= 0 {
@@ -62,15 +67,15 @@ func (d *Device) Compile(ctx context.Context, p *plan.Program) (executor.Executa
 	return x, nil
 }
 
-func (x *executable) compilePass(pass *plan.Pass, index int) phase {
+func (x *executable) compilePass(ctx context.Context, pass *plan.Pass, index int) (phase, error) {
 	d, ph := x.device, phase{Pass: pass}
 	for i, o := range pass.Operands {
 		if o.Buffer != plan.NoBuffer && x.buffers[o.Buffer].Home == plan.Host && x.buffers[o.Buffer].Written && !pass.Writes(i) {
 			ph.readsResults = true
 		}
 	}
-	if pass.Transfer() {
-		return ph
+	if pass.Transfer() && !x.copiesFasterByKernel(pass) {
+		return ph, nil
 	}
 	kernels := kernel.Lay(pass, kernel.Target{
 		Limits: d.limits, Tuning: &d.tuning,
@@ -90,7 +95,26 @@ func (x *executable) compilePass(pass *plan.Pass, index int) phase {
 		for w := range k.Windows {
 			l.direct = append(l.direct, d.unified || k.Streams(w))
 		}
+		if k.Rest != nil {
+			// The partial sums go to staging memory, which the host reads as Go memory.
+			x.buffers[k.Partials].First = -1
+			buffers := slices.Clone(x.buffers)
+			for i := range buffers {
+				buffers[i].Home = plan.Host
+			}
+			var err error
+			if l.rest, err = d.finisher.Compile(ctx, &plan.Program{Buffers: buffers, Passes: []*plan.Pass{k.Rest}}); err != nil {
+				return ph, err
+			}
+		}
 		ph.launches = append(ph.launches, l)
 	}
-	return ph
+	return ph, nil
+}
+
+// copiesFasterByKernel reports whether a transfer is large and within a GPU's
+// memory. An H100's copy engine moves a fifth of what a kernel does, or less if unaligned.
+func (x *executable) copiesFasterByKernel(p *plan.Pass) bool {
+	onDevice := func(operand int) bool { return x.buffers[p.Operands[operand].Buffer].Home != plan.Host }
+	return !x.device.unified && onDevice(0) && onDevice(1) && p.Footprint(0) >= 64<<10
 }

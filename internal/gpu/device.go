@@ -13,6 +13,7 @@ import (
 
 	"github.com/pbnjay/memory"
 
+	"github.com/vkops/vkops/internal/cpu"
 	"github.com/vkops/vkops/internal/crew"
 	"github.com/vkops/vkops/internal/executor"
 	"github.com/vkops/vkops/internal/expr"
@@ -41,15 +42,18 @@ type Device struct {
 	unified  bool // its memory is the host's, so copies need no staging
 	reclaim  func()
 
-	queue     *queue
-	local     *heap
-	staging   *heap
-	pipelines *pipelines
-	copier    *crew.Crew
-	copierMu  sync.Mutex
-	runs      sync.Pool // of *run
-	stagingMu sync.Mutex
-	inFlight  []leased // staging memory that queued work uses, oldest first
+	queue      *queue
+	local      *heap
+	staging    *heap
+	pipelines  *pipelines
+	finisher   *cpu.Executor // for the last sums of reductions
+	finisherMu sync.Mutex
+	cells      [2]cells // for whoever has the turn
+	copier     *crew.Crew
+	copierMu   sync.Mutex
+	runs       sync.Pool // of *run
+	stagingMu  sync.Mutex
+	inFlight   []leased // staging memory that queued work uses, oldest first
 }
 
 // maxCopiers is enough goroutines to fill a PCIe 5 link.
@@ -67,7 +71,7 @@ func Open(in *Instance, p *vk.PhysicalDevice, o Options, reclaim func()) (*Devic
 		return nil, err
 	}
 	in.retain()
-	d.pipelines, d.copier = newPipelines(d), crew.New(maxCopiers)
+	d.pipelines, d.copier, d.finisher = newPipelines(d), crew.New(maxCopiers), cpu.New(plan.Limits{}, reclaim)
 	if err = d.makeHeaps(p, o); err == nil {
 		d.queue, err = newQueue(d, p.Type == vk.DeviceCPU)
 	}
@@ -109,6 +113,9 @@ func tuningOf(p *vk.PhysicalDevice, o Options) kernel.Tuning {
 		t.PieceWork, t.ShortAxisFrom = kernel.Software.PieceWork, 0
 	case p.Type == vk.DeviceCPU:
 		t = kernel.Software
+	}
+	if o.Limits != (plan.Limits{}) {
+		t.HostSums = 0 // or tests with shrunk limits would seldom reach the finishing kernels
 	}
 	if o.ForceFallback {
 		t.Patience = 0
@@ -234,6 +241,7 @@ func (d *Device) Close() error {
 
 func (d *Device) destroy() {
 	d.copier.Close()
+	_ = d.finisher.Close() // it cannot fail
 	d.queue.destroy()
 	d.pipelines.destroy()
 	d.local.destroy()

@@ -14,9 +14,10 @@ import (
 
 const (
 	bufferUsage = vk.UsageStorage | vk.UsageUniform | vk.UsageTransferSrc | vk.UsageTransferDst
-	// smallestBlock is what small allocations share. Blocks grow with the heap,
-	// since a driver may allow only 4096.
-	smallestBlock = 4 << 20
+	// Small allocations share blocks, which grow with the heap, since a driver
+	// may allow only 4096.
+	smallestBlock      = 4 << 20
+	largestSharedBlock = 256 << 20
 )
 
 // A heap hands out ranges of large buffers of one memory type, and keeps some
@@ -74,7 +75,7 @@ func (h *heap) allocate(ctx context.Context, size, spare int) (extent, error) {
 	if e, ok := h.take(size); ok {
 		return e, nil
 	}
-	shared := min(max(smallestBlock, floorPow2(int(h.size.Load())/8+1)), 256<<20)
+	shared := min(max(smallestBlock, floorPow2(int(h.size.Load())/8+1)), largestSharedBlock)
 	roomy := min(max(roundUp(size+spare, 1<<20), shared), largestBlock(h.device.vk.Physical()))
 	e, err := h.grow(size, max(roomy, size))
 	if outOfMemory(err) {
@@ -96,7 +97,7 @@ func (h *heap) take(size int) (extent, bool) {
 		if b.size < size {
 			continue
 		}
-		if b.empty() && b.size > 16*max(size, smallestBlock) {
+		if b.empty() && b.size > max(16*size, largestSharedBlock) {
 			break // a small range would pin a large block
 		}
 		if i := slices.IndexFunc(b.gaps, func(g gap) bool { return g.size >= size }); i >= 0 {

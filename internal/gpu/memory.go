@@ -3,6 +3,7 @@ package gpu
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/vkops/vkops/internal/executor"
 	"github.com/vkops/vkops/internal/expr"
@@ -30,6 +31,21 @@ func (d *Device) allocate(ctx context.Context, a *allocation, bytes, spare int) 
 			return err
 		}
 		a.chunks = append(a.chunks, e)
+	}
+	return nil
+}
+
+// allocateUnused is allocate, but prefers a small range that the latest commands
+// do not use, so that the first to write it need not wait for them.
+func (d *Device) allocateUnused(ctx context.Context, a *allocation, bytes int) error {
+	if err := d.allocate(ctx, a, bytes, 0); err != nil || bytes > smallestBlock/4 || len(a.chunks) != 1 {
+		return err
+	}
+	if busy := a.chunks[0]; d.queue.uses(busy) {
+		if other, ok := d.local.take(busy.size); ok {
+			a.chunks[0] = other
+			d.local.free(busy)
+		}
 	}
 	return nil
 }
@@ -151,4 +167,12 @@ func (d *Device) reapStaging() (oldest serial, bytes int) {
 		oldest = left[0].until
 	}
 	return oldest, bytes
+}
+
+// uses reports whether a command since the last barrier may still be using e.
+func (q *queue) uses(e extent) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	busy := len(q.open.commands) > 0 || !q.finished(q.taken)
+	return busy && slices.ContainsFunc(q.hazards, func(u use) bool { return u.block == e.block && u.offset == e.offset })
 }

@@ -105,7 +105,8 @@ func (m *mirror) upload(job *copyJob, l *launch, w *kernel.Window, piece *plan.P
 	}
 }
 
-// A download is a result on its way to Go memory: a kernel's window, or the whole of a transfer's mirror.
+// A download is a result on its way to Go memory: a kernel's window, a reduction's
+// partial sums, or the whole of a transfer's mirror.
 type download struct {
 	mirror
 	ready  serial
@@ -126,9 +127,14 @@ func (r *run) collect(ctx context.Context, upTo serial) error {
 		if err := d.queue.wait(ctx, first.ready); err != nil {
 			return err
 		}
-		if first.launch == nil {
+		switch {
+		case first.launch == nil:
 			first.copy(&r.copies, 0, len(first.host), false)
-		} else {
+		case first.window == nil:
+			if err := r.finishOnHost(first.launch, first.staging); err != nil {
+				return err
+			}
+		default:
 			for _, operand := range first.window.Operands {
 				if first.launch.Writes(operand) {
 					first.copyElements(&r.copies, &first.launch.Operands[operand], &first.piece, false)

@@ -15,9 +15,10 @@ import (
 type run struct {
 	*executable
 	*executor.Run
-	temporaries []allocation // by buffer
-	downloads   []download   // oldest first
-	paced       serial       // the piece before the last one
+	temporaries  []allocation // by buffer
+	downloads    []download   // oldest first
+	hostBindings executor.Run // for a reduction that the host finishes
+	paced        serial       // the piece before the last one
 
 	// These serve one piece.
 	dispatch kernel.Dispatch
@@ -100,7 +101,7 @@ func (r *run) host(buffer int) []byte {
 
 func (r *run) phase(ctx context.Context, ph *phase) error {
 	for _, buffer := range ph.first {
-		if err := r.device.allocate(ctx, &r.temporaries[buffer], r.buffers[buffer].Bytes, 0); err != nil {
+		if err := r.device.allocateUnused(ctx, &r.temporaries[buffer], r.buffers[buffer].Bytes); err != nil {
 			return err
 		}
 	}
@@ -120,7 +121,7 @@ func (r *run) phase(ctx context.Context, ph *phase) error {
 		case plan.Compact:
 			err = r.compact(ctx, l)
 		default:
-			err = r.pieces(ctx, l)
+			err = r.reduceOrMap(ctx, l)
 		}
 	}
 	for _, buffer := range ph.last {
@@ -129,7 +130,40 @@ func (r *run) phase(ctx context.Context, ph *phase) error {
 	return err
 }
 
-// pieces runs a map or a reduction.
+// reduceOrMap runs l, and arranges for the host to finish it if it is to.
+func (r *run) reduceOrMap(ctx context.Context, l *launch) error {
+	if l.rest == nil {
+		return r.pieces(ctx, l)
+	}
+	sums, err := r.device.stage(ctx, r.buffers[l.Partials].Bytes)
+	if err != nil {
+		return err
+	}
+	a := &r.temporaries[l.Partials]
+	*a = allocation{chunkBytes: sums.size, chunks: append(a.chunks[:0], sums)}
+	err = r.pieces(ctx, l)
+	a.chunks = a.chunks[:0] // the download frees them
+	r.downloads = append(r.downloads, download{mirror: mirror{staging: sums}, ready: r.device.queue.last(), launch: l})
+	return err
+}
+
+// finishOnHost runs the rest of a reduction on its partial sums.
+func (r *run) finishOnHost(l *launch, sums extent) error {
+	bound := &r.hostBindings
+	bound.Literals = r.Literals
+	bound.Bindings = slices.Grow(bound.Bindings[:0], l.Partials+1)[:l.Partials+1]
+	for _, o := range l.Rest.Operands {
+		if bound.Bindings[o.Buffer].Host = unsafe.Pointer(&sums.data()[0]); o.Buffer != l.Partials {
+			bound.Bindings[o.Buffer] = r.Bindings[o.Buffer]
+		}
+	}
+	defer clear(bound.Bindings)
+	r.device.finisherMu.Lock()
+	defer r.device.finisherMu.Unlock()
+	_, err := l.rest.Queue(context.Background(), bound) // too short to be worth cancelling
+	return err
+}
+
 func (r *run) pieces(ctx context.Context, l *launch) error {
 	if l.Carry {
 		for _, e := range r.memory(l.Partials).chunks {
@@ -139,7 +173,7 @@ func (r *run) pieces(ctx context.Context, l *launch) error {
 	piece := &r.dispatch.Piece
 	piece.Start(l.Shape, l.Step)
 	for more := true; more; {
-		if err := r.piece(ctx, l, extent{}); err != nil {
+		if err := r.piece(ctx, l); err != nil {
 			return err
 		}
 		if more = piece.Next(); more {
@@ -179,8 +213,8 @@ func (r *run) between(ctx context.Context, streaming bool) error {
 	return nil
 }
 
-// piece queues l on the current piece. A scan or compaction brings its cells.
-func (r *run) piece(ctx context.Context, l *launch, cells extent) error {
+// piece queues l on the current piece. It writes to extra, the bindings after its windows.
+func (r *run) piece(ctx context.Context, l *launch, extra ...extent) error {
 	d := r.device
 	if err := d.queue.pace(ctx); err != nil {
 		return err
@@ -188,14 +222,14 @@ func (r *run) piece(ctx context.Context, l *launch, cells extent) error {
 	if err := r.bindWindows(ctx, l); err != nil {
 		return err
 	}
-	if cells.block != nil {
-		r.uses = append(r.uses, use{cells, true})
+	for _, e := range extra {
+		r.uses = append(r.uses, use{e, true})
 	}
 	r.runCopies()
 	for _, m := range r.before {
 		d.queue.copy(m.dst, m.src)
 	}
-	for _, stage := range l.Stages() {
+	for stage := range l.Stages() {
 		var (
 			groups int
 			push   [kernel.PushWords]uint32

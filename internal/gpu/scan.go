@@ -7,17 +7,43 @@ import (
 	"github.com/vkops/vkops/internal/kernel"
 )
 
+// cells are memory through which the tiles of a scan talk. A device has two, so
+// that one is cleared while the other is in use, with no barrier between.
+type cells struct {
+	extent
+	dirty int // bytes
+}
+
+// takeCells returns zeros for one scan.
+func (d *Device) takeCells(ctx context.Context, bytes int) (extent, error) {
+	d.cells[0], d.cells[1] = d.cells[1], d.cells[0]
+	if next := &d.cells[0]; next.size < bytes {
+		larger, err := d.local.allocate(ctx, bytes, 0)
+		if err != nil {
+			return extent{}, err
+		}
+		d.local.free(next.extent)
+		*next = cells{larger, larger.size}
+	}
+	for i := range d.cells {
+		if c := &d.cells[i]; c.dirty > 0 {
+			d.queue.fill(c.slice(0, c.dirty))
+			c.dirty = 0
+		}
+	}
+	d.cells[0].dirty = bytes
+	return d.cells[0].slice(0, bytes), nil
+}
+
 // scan runs a scan, whose pieces hand their running total on through the cells.
 func (r *run) scan(ctx context.Context, l *launch) error {
 	d := r.device
-	cells, err := d.local.allocate(ctx, l.CellsBytes(), 0)
+	cells, err := d.takeCells(ctx, l.CellsBytes())
 	if err != nil {
 		return err
 	}
-	defer d.local.free(cells)
 	r.dispatch.Piece.Start(l.Shape, l.Step)
 	r.dispatch.CarryCell = 0
-	d.queue.fill(cells)
 	for {
 		if err := r.piece(ctx, l, cells); err != nil || !r.dispatch.Piece.Next() {
 			return err
@@ -71,23 +97,25 @@ func (r *run) compactPiece(ctx context.Context, l *launch, results [][]*allocati
 		r.Bindings[o.Buffer].Memory = a
 		defer func() { r.Bindings[o.Buffer].Memory = nil }()
 	}
-	cells, err := r.device.local.allocate(ctx, l.CellsBytes(), 0)
+	cells, err := d.takeCells(ctx, l.CellsBytes())
 	if err != nil {
 		return err
 	}
-	defer d.local.free(cells)
 	total, err := d.stage(ctx, kernel.CellBytes)
 	if err != nil {
 		return err
 	}
 	defer d.retireStaging(total)
 
-	d.queue.fill(cells)
-	if err := r.piece(ctx, l, cells); err != nil {
-		return err
+	if l.Reports {
+		err = r.piece(ctx, l, cells, total)
+	} else if err = r.piece(ctx, l, cells); err == nil {
+		d.queue.copy(total.slice(0, kernel.CellBytes), cells.slice(kernel.CellBytes, kernel.CellBytes))
 	}
-	d.queue.copy(total.slice(0, kernel.CellBytes), cells.slice(kernel.CellBytes, kernel.CellBytes))
-	if err := d.queue.wait(ctx, d.queue.last()); err != nil {
+	if err == nil {
+		err = d.queue.wait(ctx, d.queue.last())
+	}
+	if err != nil {
 		return err
 	}
 	count, end := kernel.Compacted(total.data())

@@ -20,6 +20,7 @@ type access struct {
 	along, across int          // its strides on the vector axis and the short one
 	align         int          // of the address of each span
 	packed        bool         // it is stored in whole words
+	exchanged     bool         // its spans are dealt out among the workgroup to be stored
 	perPart       bool         // it moves with a reduction's part too
 }
 
@@ -191,6 +192,28 @@ func (k *Kernel) findCompacted(a *access, size int) {
 	}
 	if size < 4 {
 		a.align, a.packed = lanes*size, true
+	}
+}
+
+// maxExchanged is the most blocks in a span that is exchanged.
+const maxExchanged = 8
+
+// findExchanges marks the dense spans of several blocks that are stored where
+// every invocation takes part.
+func (k *Kernel) findExchanges(t Target) {
+	stores := k.Finish.Stores
+	if k.Form == plan.Map {
+		stores = k.Body.Stores
+	}
+	for _, s := range stores {
+		a := &k.accesses[s.Operand]
+		length, _ := k.tileOf(s.Operand)
+		blocks := length * a.along / WindowPad
+		dense := a.packed && a.align == WindowPad && a.along == k.itemBytes(s.Operand)
+		fits := 4*k.scratchWords+k.groupSize*(WindowPad*blocks+32) <= t.SharedBytes
+		if a.exchanged = k.tuning.Exchange && dense && fits && blocks > 1 && blocks <= maxExchanged; a.exchanged {
+			k.exchangeBlocks = max(k.exchangeBlocks, blocks)
+		}
 	}
 }
 

@@ -125,7 +125,7 @@ type Dispatch struct {
 	Bases    [MaxBindings]int // the address in its buffer at which each window is bound
 	Literals []uint64
 
-	Stage     Stage
+	Stage     int
 	CarryCell int  // the one that a scan reads
 	Gap       int  // from a compaction's last kept element before the piece, to the piece
 	Fresh     bool // it has kept nothing yet
@@ -140,6 +140,9 @@ func (k *Kernel) Args(words []uint32, d *Dispatch) (args []uint32, groups int) {
 	if k.Form == plan.Scan || k.Form == plan.Compact {
 		count, groups = extents[0], ceilDiv(extents[0], k.scanTile())
 	}
+	if k.ordered() && d.Stage == scanSums {
+		groups = 1
+	}
 	// A GPU wants the parts interleaved, and a CPU each in one stretch.
 	partStep, partSpan, tileStep := k.team, reduced, k.team*k.parts
 	if !k.tuning.Teams {
@@ -150,7 +153,7 @@ func (k *Kernel) Args(words []uint32, d *Dispatch) (args []uint32, groups int) {
 		argCount: count, argLength: extents[k.vector], argPartStride: k.partStride,
 		argTeamShift: bits.TrailingZeros(uint(k.team)), argReducedTiles: reduced,
 		argPartStep: partStep, argPartSpan: partSpan, argTileStep: tileStep,
-		argCarryCell: d.CarryCell, argPatience: k.tuning.Patience, argStage: int(d.Stage),
+		argCarryCell: d.CarryCell, argPatience: k.tuning.Patience, argStage: d.Stage,
 	}
 	for _, a := range k.args {
 		var v int

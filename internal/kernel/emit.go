@@ -18,6 +18,7 @@ type tile struct {
 	index     [plan.MaxAxes]spirv.Value // of its first element, on the axes that are known
 	part      spirv.Value
 	valid     spirv.Value // the range of its elements that lie in the row
+	exchanges int         // made so far
 	positions spirv.Value // if set, each lane's own index on the vector axis
 }
 
@@ -53,10 +54,12 @@ func (t *tile) locateTile(kept, reduced spirv.Value) {
 			if i < len(digits)-1 {
 				number, v = t.divide(number, argRadix, first+i)
 			}
-			if d.part == low {
+			switch d.part {
+			case low:
 				lowDigit = v
-			} else if d.part == high {
+			case high:
 				v = t.mad(v, t.Uint(k.block), lowDigit)
+			default:
 			}
 			t.index[d.axis] = v
 		}

@@ -9,6 +9,9 @@ import (
 )
 
 func (t *tile) store(code *plan.Code, values [][]spirv.Value) {
+	if t.k.exchangeBlocks > 0 {
+		t.valid = t.Call("exchange_range", t.valid)
+	}
 	for _, s := range code.Stores {
 		t.storeAt(t.address(s.Operand), s.Operand, values[s.Value])
 	}
@@ -90,6 +93,10 @@ func (t *tile) storeSpan(start spirv.Value, operand int, span []packing) {
 	a, typ := &t.k.accesses[operand], t.k.Operands[operand].Type
 	valid := t.Call("index_bytes", t.valid, t.Uint(a.along), t.Uint(a.delta), t.Uint(a.delta+t.k.itemBytes(operand)))
 	width := a.align / 4
+	if a.exchanged {
+		t.exchange(start, valid, operand, span)
+		return
+	}
 	for first := 0; first < len(span); first += width {
 		var words, masks []spirv.Value
 		for _, p := range span[first : first+width] {
@@ -100,5 +107,23 @@ func (t *tile) storeSpan(start spirv.Value, operand int, span []packing) {
 			data, mask = t.Vector(words...), t.Vector(masks...)
 		}
 		t.Do(slotFunc("store", width, a.window), start, t.Uint(4*first), data, mask, valid)
+	}
+}
+
+// exchange is storeSpan through shared memory.
+func (t *tile) exchange(start, valid spirv.Value, operand int, span []packing) {
+	typ, blocks := t.k.Operands[operand].Type, len(span)/4
+	if t.exchanges++; t.exchanges > 1 || t.k.Form == plan.Scan {
+		t.Do("exchange_wait") // for the blocks of the last exchange to be taken
+	}
+	t.Do("exchange_offer", start, valid)
+	for i := range blocks {
+		t.Do("exchange_give", t.Uint(blocks), t.Uint(i), t.lanes(func(word int) spirv.Value { return t.pack(span[4*i+word], typ) }))
+	}
+	t.Do("exchange_wait")
+	for i := range blocks {
+		dealt := t.Call("exchange_take", t.Uint(blocks), t.Uint(i), t.Uint(t.exchanges))
+		store := slotFunc("store", 4, t.k.accesses[operand].window)
+		t.Do(store, t.Part(dealt, 0), t.Uint(0), t.Part(dealt, 1), t.splat(t.Uint(-1)), t.Part(dealt, 2))
 	}
 }

@@ -56,6 +56,11 @@ type Kernel struct {
 	// kernel, or plan.NoBuffer. With Carry, each piece adds to what is there.
 	Partials int
 	Carry    bool
+	// Rest, if there is one, is the pass that finishes the partial sums. It is
+	// left to the host, for which that is quicker than another dispatch.
+	Rest *plan.Pass
+	// Reports says that a compaction takes a binding in which to leave its last total.
+	Reports bool
 
 	tuning    *Tuning
 	groupSize int
@@ -66,6 +71,8 @@ type Kernel struct {
 
 	team, parts, partStride int // of a reduction
 	rows, scratchWords      int
+	round                   int // of a compaction
+	exchangeBlocks          int // the most that an invocation exchanges at a time
 }
 
 // A Window is one binding: operands that lie close together in one buffer.
@@ -83,7 +90,7 @@ func Lay(p *plan.Pass, t Target) []*Kernel {
 	case plan.Map:
 		k.cut(k.bounds(t))
 	case plan.Reduce:
-		if next := k.layReduce(t); next != nil {
+		if next := k.layReduce(t); next != nil && k.Rest == nil {
 			later = Lay(next, t)
 		}
 	default:
@@ -91,6 +98,8 @@ func Lay(p *plan.Pass, t Target) []*Kernel {
 	}
 	k.findWindows(t)
 	k.findAccesses()
+	k.findExchanges(t)
+	k.Reports = k.Form == plan.Compact && len(k.Windows)+2 <= t.Bindings
 	k.listArgs()
 	k.Key = k.describe()
 	return append([]*Kernel{k}, later...)
@@ -218,10 +227,10 @@ func (k *Kernel) aliased(buffer int) bool {
 	return reads && slices.ContainsFunc(k.Windows, func(w Window) bool { return w.Buffer == buffer && w.Writes })
 }
 
-// Bindings returns the number of storage buffers, which for a scan or
-// compaction ends with its cells, and whether a uniform buffer follows them.
+// Bindings returns the number of storage buffers, and whether a uniform buffer
+// follows them. The windows come first, then any cells, then any report.
 func (k *Kernel) Bindings() (storage int, overflow bool) {
-	storage = len(k.Windows)
+	storage = len(k.Windows) + count01(k.Reports)
 	if k.Form == plan.Scan || k.Form == plan.Compact {
 		storage++
 	}
@@ -230,7 +239,7 @@ func (k *Kernel) Bindings() (storage int, overflow bool) {
 
 // Constants returns the specialization constants, by id.
 func (k *Kernel) Constants() []uint32 {
-	return []uint32{uint32(k.groupSize), uint32(max(k.scratchWords, 1)), uint32(k.rows)}
+	return []uint32{uint32(k.groupSize), uint32(max(k.scratchWords, 1)), uint32(k.rows), uint32(max(k.exchangeBlocks, 1))}
 }
 
 // describe lists everything that Link and Constants read.
@@ -250,7 +259,7 @@ func (k *Kernel) describe() string {
 	for _, w := range k.Windows {
 		key = fmt.Append(key, k.aliased(w.Buffer), ";")
 	}
-	return string(fmt.Append(key, k.Form, k.Reduced, k.Folds, k.tiling, k.accesses, k.skew, k.Constants(), k.restarts(), len(k.args)))
+	return string(fmt.Append(key, k.Form, k.Reduced, k.Folds, k.tiling, k.accesses, k.skew, k.Constants(), k.restarts(), k.Reports, k.round, len(k.args)))
 }
 
 func lowestBit(n int) int { return n & -n }

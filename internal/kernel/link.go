@@ -6,10 +6,11 @@ import (
 	"github.com/vkops/vkops/spirv"
 )
 
-// The bindings that the shaders give to the overflowing arguments and to the cells.
+// The bindings that the shaders give to the overflowing arguments, the cells and the report.
 const (
 	overflowBinding = MaxBindings
 	cellsBinding    = MaxBindings + 1
+	reportBinding   = MaxBindings + 2
 )
 
 // Link returns k's SPIR-V. options gives the float modes that module needs.
@@ -17,6 +18,7 @@ func (k *Kernel) Link(module *spirv.Module, options spirv.Options) []uint32 {
 	l := linker{k, module.Link()}
 	l.hook("hook_main").Do("kernel_" + k.Form.String())
 	l.argument("count", argCount)
+	l.feature("exchanges", k.exchangeBlocks > 0)
 	switch k.Form {
 	case plan.Map:
 		t := l.hook("hook_map")
@@ -32,7 +34,9 @@ func (k *Kernel) Link(module *spirv.Module, options spirv.Options) []uint32 {
 
 	storage, _ := k.Bindings()
 	options.KeepLoops = !k.tuning.Unroll
-	options.Buffers = map[int]spirv.Buffer{cellsBinding: {Binding: len(k.Windows)}, overflowBinding: {Binding: storage}}
+	options.Buffers = map[int]spirv.Buffer{
+		cellsBinding: {Binding: len(k.Windows)}, reportBinding: {Binding: len(k.Windows) + 1}, overflowBinding: {Binding: storage},
+	}
 	for i, w := range k.Windows {
 		options.Buffers[i] = spirv.Buffer{Binding: i, ReadOnly: !w.Writes, Aliased: k.aliased(w.Buffer)}
 	}
@@ -82,6 +86,7 @@ func (l linker) lookBack() {
 func (l linker) scan() {
 	l.lookBack()
 	l.argument("stage", argStage)
+	l.feature("is_ordered", l.ordered())
 	l.argument("row_length", argRow)
 	l.feature("has_rows", l.restarts())
 	f := l.Folds[0]
@@ -117,7 +122,10 @@ func (l linker) scan() {
 func (l linker) compact() {
 	l.lookBack()
 	l.constant("flags_per_row", l.length)
+	l.constant("round_length", l.round)
 	l.feature("packs", l.packs())
+	l.feature("is_short", true)
+	l.feature("reports", l.Reports)
 
 	t := l.hook("hook_combine")
 	t.Return(t.Call("compact_combine", t.Params...))

@@ -25,8 +25,10 @@ func (k *Kernel) layReduce(t Target) (next *plan.Pass) {
 	k.cut(bounds)
 	k.chooseTeams(t)
 	cut := func() bool { return k.Count(k.Step, true) < k.Count(k.Shape, true) }
-	if k.parts > 1 || cut() || k.loopLength() > k.loopLimit() {
-		next = k.leavePartials(t)
+	if byHost := k.suitsHost(t); byHost || k.parts > 1 || cut() || k.loopLength() > k.loopLimit() {
+		if next = k.leavePartials(t); byHost {
+			k.Rest = next
+		}
 	}
 	for {
 		k.cut(bounds)
@@ -45,6 +47,13 @@ func (k *Kernel) layReduce(t Target) (next *plan.Pass) {
 			return next
 		}
 	}
+}
+
+// suitsHost reports whether the results all go to Go memory, from few partial sums.
+func (k *Kernel) suitsHost(t Target) bool {
+	onDevice := func(s plan.Store) bool { return t.StagedBytes(k.Operands[s.Operand].Buffer) == 0 }
+	results := k.Count(k.Shape, false) / k.Count(k.Shape, true)
+	return results*k.parts <= k.tuning.HostSums && !slices.ContainsFunc(k.Finish.Stores, onDevice)
 }
 
 // mostTiles is tiles for a whole piece, allowing for a skew that is yet to be chosen.

@@ -15,33 +15,19 @@ const (
 )
 
 const (
-	// maxScanElements keeps a compaction's count and last position within 60 bits.
-	maxScanElements = 1 << 27
-	// maxOrderedTiles bounds the totals that each tile of a float scan adds up.
-	maxOrderedTiles = 1024
+	// maxScanElements keeps a compaction's count and last position within 30 bits each.
+	maxScanElements = 1 << 29
 )
 
-// A Stage is one of the dispatches that a piece of a scan takes.
-type Stage uint32
+// scanSums is the stage of an ordered scan that takes one workgroup; see scan.glsl.
+const scanSums = 1
 
-// The stages, as in scan.glsl.
-const (
-	onePass Stage = iota
-	totalsOnly
-	fromTotals
-)
-
-var (
-	unorderedStages = []Stage{onePass}
-	orderedStages   = []Stage{totalsOnly, fromTotals}
-)
-
-// Stages returns the dispatches of each piece.
-func (k *Kernel) Stages() []Stage {
+// Stages returns the number of dispatches that each piece takes.
+func (k *Kernel) Stages() int {
 	if k.ordered() {
-		return orderedStages
+		return 3
 	}
-	return unorderedStages
+	return 1
 }
 
 // ordered reports whether the order of additions must not depend on timing.
@@ -94,16 +80,17 @@ func (k *Kernel) layScan(t Target) {
 		k.rows = min(k.rows, floorPow2(room*32/33/(words*k.groupSize)))
 		k.scratchWords = words * k.rows * k.groupSize * 33 / 32
 	} else {
-		flags := min(t.Tuning.CompactFlags, floorPow2(room/k.groupSize))
-		k.length = min(k.length, flags, 16)
-		k.rows, k.scratchWords = flags/k.length, flags*k.groupSize
+		k.length = min(k.length, 16)
+		k.rows = t.Tuning.CompactFlags / k.length
+		k.round = min(t.Tuning.CompactRound, floorPow2(room*32/33/k.groupSize)) * k.groupSize
+		k.scratchWords = max(k.round, k.rows*k.groupSize) * 33 / 32
 		for _, s := range k.Finish.Stores {
 			bounds.Elements = min(bounds.Elements, spanLimit(t)/k.Operands[s.Operand].Type.Size())
 		}
 	}
 	tiles := spanLimit(t)/CellBytes - headerCells
 	if k.ordered() {
-		tiles = min(tiles, maxOrderedTiles)
+		tiles = min(tiles, k.groupSize*maxFloatChain/8) // each invocation of scanSums adds a share of them
 	}
 	bounds.Elements = min(bounds.Elements, maxScanElements, tiles*k.scanTile())
 	k.Step = k.Split(bounds)
@@ -117,10 +104,10 @@ func (k *Kernel) CellsBytes() int {
 	return (headerCells + ceilDiv(k.Step[0], k.scanTile())) * CellBytes
 }
 
-// Compacted decodes the cell that a compaction carries out: how many elements it
+// Compacted decodes a compaction's report, or the cell that it carries out: how many elements it
 // kept, and the position after the last of them.
 func Compacted(cell []byte) (count, end int) {
 	const payload = 1<<30 - 1
 	low, high := binary.LittleEndian.Uint32(cell)&payload, binary.LittleEndian.Uint32(cell[4:])&payload
-	return int(low), int(high >> 2)
+	return int(low), int(high)
 }

@@ -8,6 +8,9 @@ const lanes = 4
 // maxTileElements bounds the code and the registers of a tile with a short axis.
 const maxTileElements = 64
 
+// longRow is enough elements that longer tiles waste little at its end.
+const longRow = 1 << 9
+
 // A tiling says which elements make a tile, and in which order tiles are numbered.
 type tiling struct {
 	vector, length int // the axis, and a tile's elements along it
@@ -36,6 +39,9 @@ func (k *Kernel) tile() {
 	last := len(k.Shape) - 1
 	k.tiling = tiling{vector: last, short: none, depth: 1}
 	k.length = max(lanes, k.tuning.TileBytes/k.widest(false))
+	if k.Reduced.Has(last) && k.Step[last] >= longRow && len(k.Body.Stores) == 0 {
+		k.length = max(k.length, floorPow2(k.tuning.FoldBytes/k.sourceBytes()))
+	}
 	if k.isShort(last) {
 		k.vector, k.short, k.depth = last-1, last, k.Shape[last]
 	}
@@ -47,6 +53,17 @@ func (k *Kernel) tile() {
 		k.length /= 2
 	}
 	k.orderDigits()
+}
+
+// sourceBytes returns the bytes that the body loads for each element, and at least 1.
+func (k *Kernel) sourceBytes() int {
+	bytes := 0
+	for i, o := range k.Operands {
+		if o.Buffer != plan.NoBuffer && !k.finishes(i) {
+			bytes += o.Strides[k.vector]
+		}
+	}
+	return max(bytes, k.widest(false))
 }
 
 // widest returns the size of the widest element that the body moves, or the whole pass.

@@ -4,9 +4,11 @@ package kernel
 type Tuning struct {
 	GroupSize  int
 	TileBytes  int  // of its widest operand, that an invocation handles at a time
+	FoldBytes  int  // the same, over all operands, where it reduces along the last axis
 	CodeBudget int  // the weight of code beyond which tiles shrink, to compile faster
 	PieceWork  int  // weight times elements in one dispatch: the time slice
 	WideLoads  bool // read unaligned operands 16 bytes at a time
+	Exchange   bool // deal wide stores out through shared memory
 	Unroll     bool // keep the hints to unroll loops
 
 	// A last axis of at most ShortAxis elements goes whole into each tile, in a
@@ -22,10 +24,12 @@ type Tuning struct {
 	RowTiles      int  // the fewest that make another invocation worthwhile, when the last axis is reduced
 	ColumnTiles   int  // and when it is kept
 	DirectTiles   int  // the most for an invocation, before a second dispatch is faster
+	HostSums      int  // the most partial sums that the host finishes, if it is to get the results anyway
 
 	ScanGroupSize int
 	ScanBytes     int // of running totals in one invocation
 	CompactFlags  int // in one invocation: 16 or 32
+	CompactRound  int // kept positions of one invocation that shared memory holds at a time
 	Reach         int // predecessors that a tile polls at a time
 	Patience      int // polls before it computes a late one itself
 	Tickets       bool
@@ -33,10 +37,10 @@ type Tuning struct {
 
 // Discrete is tuned on an NVIDIA H100.
 var Discrete = Tuning{
-	GroupSize: 256, TileBytes: 16, CodeBudget: 1024, PieceWork: 1 << 35, WideLoads: true, Unroll: true,
+	GroupSize: 256, TileBytes: 16, FoldBytes: 32, Exchange: true, CodeBudget: 1024, PieceWork: 1 << 35, WideLoads: true, Unroll: true,
 	ShortAxis: 16, ShortAxisFrom: 1 << 16, TransposeBytes: 128,
-	Teams: true, RowThreads: 1 << 20, ColumnThreads: 1 << 18, RowTiles: 2, ColumnTiles: 8, DirectTiles: 8,
-	ScanGroupSize: 256, ScanBytes: 128, CompactFlags: 32, Reach: 128, Patience: 256, Tickets: true,
+	Teams: true, HostSums: 4096, RowThreads: 1 << 18, ColumnThreads: 1 << 18, RowTiles: 2, ColumnTiles: 8, DirectTiles: 8,
+	ScanGroupSize: 256, ScanBytes: 128, CompactFlags: 32, CompactRound: 8, Reach: 128, Patience: 256, Tickets: true,
 }
 
 // Integrated is Discrete for a GPU with a fraction of the cores. It has not been measured.
@@ -50,6 +54,6 @@ var Integrated = func() Tuning {
 var Software = Tuning{
 	GroupSize: 64, TileBytes: 16, CodeBudget: 48, PieceWork: 1 << 26,
 	ShortAxis: 4, ShortAxisFrom: 1 << 18,
-	RowThreads: 1 << 10, ColumnThreads: 1 << 10, RowTiles: 64, ColumnTiles: 64, DirectTiles: 1024,
-	ScanGroupSize: 32, ScanBytes: 256, CompactFlags: 32, Reach: 16, Patience: 64, Tickets: true,
+	HostSums: 4096, RowThreads: 1 << 10, ColumnThreads: 1 << 10, RowTiles: 64, ColumnTiles: 64, DirectTiles: 1024,
+	ScanGroupSize: 32, ScanBytes: 256, CompactFlags: 32, CompactRound: 32, Reach: 16, Patience: 64, Tickets: true,
 }

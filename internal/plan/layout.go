@@ -10,24 +10,29 @@ import (
 
 func (p *planner) program() *Program {
 	program := &Program{Buffers: p.buffers}
-	for i := range program.Buffers {
-		program.Buffers[i].First, program.Buffers[i].Last = -1, -1
+	for _, j := range p.jobs {
+		program.Passes = append(program.Passes, j.pass())
 	}
-	for i, j := range p.jobs {
-		pass := j.pass()
-		program.Passes = append(program.Passes, pass)
+	program.findLifetimes()
+	return program
+}
+
+func (p *Program) findLifetimes() {
+	for i := range p.Buffers {
+		p.Buffers[i].First, p.Buffers[i].Last = -1, -1
+	}
+	for i, pass := range p.Passes {
 		for _, o := range pass.Operands {
 			if o.Buffer == NoBuffer {
 				continue
 			}
-			b := &program.Buffers[o.Buffer]
+			b := &p.Buffers[o.Buffer]
 			if b.First < 0 {
 				b.First = i
 			}
 			b.Last = i
 		}
 	}
-	return program
 }
 
 // A coder appends terms to one Code of a pass.

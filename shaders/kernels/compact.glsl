@@ -4,6 +4,10 @@
 
 ARGUMENT(flags_per_row) // of one invocation; ROWS times as many fit a word
 FEATURE(packs)          // whether an invocation must own whole words of the result
+ARGUMENT(round_length)  // kept positions that scratch holds at a time
+FEATURE(reports)        // whether the host has bound a place for the last total
+
+layout(binding = 18, std430) writeonly buffer Report { uvec2 total; } report;
 
 uint hook_flags(const uint first) { return 0u; } // one bit each, and none past the end
 
@@ -53,11 +57,18 @@ void compact_emit(const uvec2 before, const uint count) {
 		uvec4 positions, previous;
 		[[unroll]] for (uint i = 0u; i < 4u; i++) {
 			uint kept = min(from - lead + i * apart, max(count, 1u) - 1u);
-			positions[i] = scratch[kept];
-			previous[i] = kept == 0u ? before.y - 1u : scratch[max(kept, 1u) - 1u];
+			positions[i] = scratch[tile_spread(kept)];
+			previous[i] = kept == 0u ? before.y - 1u : scratch[tile_spread(max(kept, 1u) - 1u)];
 		}
 		uvec2 range = uvec2(from == 0u ? lead : 0u, min((count + lead - from + apart - 1u) / apart, 4u));
 		hook_emit(positions, previous, before.x - lead + from, range);
+	}
+}
+
+// Moves the positions of flags to scratch, from slot on, while there is room.
+void compact_list(inout uint flags, inout uint slot, const uint first) {
+	for (; flags != 0u && slot < hook_round_length(); flags &= flags - 1u) {
+		scratch[tile_spread(slot++)] = first + findLSB(flags);
 	}
 }
 
@@ -75,9 +86,26 @@ void kernel_compact() {
 	}
 	Scanned scanned = block_scan(compact_total(flags, first), false);
 	tile_announce(tile, scanned.total);
-	for (uint kept = scanned.before.x; flags != 0u; flags &= flags - 1u) scratch[kept++] = first + findLSB(flags);
+	uint slot = scanned.before.x, left = scanned.total.x;
+	compact_list(flags, slot, first);
 
 	uvec2 before = tile_look_back(tile); // whose barriers also cover scratch
-	tile_conclude(tile, before, scanned.total, true);
-	compact_emit(before, scanned.total.x);
+	tile_conclude(tile, before, scanned.total);
+	if (hook_reports() && LOCAL == 0u && tile == gl_NumWorkGroups.x - 1u) {
+		report.total = compact_combine(before, scanned.total.xy);
+	}
+
+	// Room for a whole tile's positions would leave few workgroups resident.
+	while (left > 0u) {
+		uint count = min(left, hook_round_length());
+		compact_emit(before, count);
+		left -= count;
+		if (left > 0u) {
+			before = uvec2(before.x + count, scratch[tile_spread(count - 1u)] + 1u);
+			slot -= count;
+			barrier();
+			compact_list(flags, slot, first);
+			barrier();
+		}
+	}
 }

@@ -15,6 +15,7 @@ ARGUMENT(patience)   // polls before a tile is late; at 0 the predecessor always
 ARGUMENT(reach)      // predecessors polled at a time
 ARGUMENT(cell_words) // that a total needs, at 30 bits each
 FEATURE(takes_tickets)
+FEATURE(is_short)    // whether each half of a total fits 30 bits
 
 Sum hook_tile_total(const uint tile) { return NO_SUM; }
 
@@ -23,7 +24,8 @@ Sum hook_tile_total(const uint tile) { return NO_SUM; }
 const uint EMPTY = 0u, OWN = 1u, RUNNING = 2u, PAYLOAD = 0x3FFFFFFFu;
 
 void tile_write(const uint cell, const uvec2 total, const uint status) {
-	uvec3 words = (uvec3(total.x, total.x >> 30 | total.y << 2, total.y >> 28) & PAYLOAD) | status << 30;
+	uvec3 bits = hook_is_short() ? uvec3(total, 0u) : uvec3(total.x, total.x >> 30 | total.y << 2, total.y >> 28);
+	uvec3 words = (bits & PAYLOAD) | status << 30;
 	[[unroll]] for (uint i = 0u; i < 3u; i++) {
 		if (i < hook_cell_words()) atomicStore(cells.words[4u * cell + i], words[i], gl_ScopeDevice, 0, 0);
 	}
@@ -40,7 +42,8 @@ uvec3 tile_read(const uint cell) {
 		}
 	}
 	uvec3 bits = words & PAYLOAD;
-	return uvec3(bits.x | bits.y << 30, bits.y >> 2 | bits.z << 28, agree ? words.x >> 30 : EMPTY);
+	uvec2 total = hook_is_short() ? bits.xy : uvec2(bits.x | bits.y << 30, bits.y >> 2 | bits.z << 28);
+	return uvec3(total, agree ? words.x >> 30 : EMPTY);
 }
 
 shared uint tile_ticket;
@@ -91,12 +94,11 @@ uvec2 tile_look_back(const uint tile) {
 	return before;
 }
 
-// Publishes the running total after a tile: to the next dispatch, and if
-// toOthers to the later tiles.
-void tile_conclude(const uint tile, const uvec2 before, const Sum own, const bool toOthers) {
+// Publishes the running total after a tile, to the later tiles and the next dispatch.
+void tile_conclude(const uint tile, const uvec2 before, const Sum own) {
 	if (LOCAL != 0u) return;
 	uvec2 after = scan_join(Sum(before, 0u), own).xy;
-	if (toOthers && own.z == 0u) tile_write(FIRST_TILE_CELL + tile, after, RUNNING);
+	if (own.z == 0u) tile_write(FIRST_TILE_CELL + tile, after, RUNNING);
 	if (tile == gl_NumWorkGroups.x - 1u) tile_write(1u - hook_carry_cell(), after, RUNNING);
 }
 

@@ -3,5 +3,6 @@
 void hook_map(const uint tile) {}
 
 void kernel_map() {
-	if (gl_GlobalInvocationID.x < hook_count()) hook_map(gl_GlobalInvocationID.x);
+	exchange_is_idle = gl_GlobalInvocationID.x >= hook_count();
+	if (hook_exchanges() || !exchange_is_idle) hook_map(gl_GlobalInvocationID.x);
 }

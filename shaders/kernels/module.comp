@@ -10,6 +10,7 @@
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const uint SCRATCH_WORDS = 1;
 layout(constant_id = 2) const uint ROWS = 1; // of a scan's tile
+layout(constant_id = 3) const uint EXCHANGE_BLOCKS = 1;
 
 #define GROUP_SIZE gl_WorkGroupSize.x
 #define LOCAL gl_LocalInvocationID.x
@@ -22,6 +23,7 @@ shared uint scratch[SCRATCH_WORDS];
 #include "kernels/index.glsl"
 #include "kernels/lanes.glsl"
 #include "kernels/memory.glsl"
+#include "kernels/exchange.glsl"
 
 #include "kernels/map.glsl"
 #include "kernels/reduce.glsl"

@@ -52,5 +52,6 @@ void kernel_reduce() {
 			if (member < left) hook_absorb(LOCAL + left);
 		}
 	}
-	if (working && member == 0u) hook_finish(kept, part);
+	exchange_is_idle = !working || member != 0u;
+	if (hook_exchanges() || !exchange_is_idle) hook_finish(kept, part);
 }

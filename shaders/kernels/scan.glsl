@@ -1,10 +1,13 @@
 // Running totals that restart at each row. A tile is ROWS stripes, in each of
 // which an invocation has four consecutive elements.
 
-// Integers take one pass. Floats must be added in a fixed order, so they take
-// two: the first publishes the tiles' own totals, and the second only reads them.
+// Integers take one pass, looking back. Floats must be added in a fixed order,
+// so they take three stages, and use the cells as plain sums.
+FEATURE(is_ordered)
 ARGUMENT(stage)
-const uint ONE_PASS = 0u, TOTALS_ONLY = 1u, FROM_TOTALS = 2u;
+const uint SUM_TILES = 0u, SCAN_SUMS = 1u, SCAN_TILES = 2u;
+
+layout(binding = 17, std430) buffer Sums { uvec4 at[]; } sums;
 
 FEATURE(has_rows)
 ARGUMENT(row_length)
@@ -64,7 +67,25 @@ Sum scan_get(const uint cell) {
 	return GET_SUM(scratch, tile_spread(cell), tile_spread(ROWS * GROUP_SIZE), hook_has_rows());
 }
 
-void kernel_scan() {
+// One workgroup replaces each tile's total with the running total before it.
+// Cell 0 carries that from piece to piece.
+void scan_sums() {
+	const uint TILE = ROWS * GROUP_SIZE * 4u;
+	uint tiles = (hook_count() + TILE - 1u) / TILE, each = (tiles + GROUP_SIZE - 1u) / GROUP_SIZE;
+	uint first = FIRST_TILE_CELL + LOCAL * each, end = min(first + each, FIRST_TILE_CELL + tiles);
+	Sum sum = LOCAL == 0u ? Sum(sums.at[0].xy, 0u) : NO_SUM, carried = sum;
+	for (uint cell = first; cell < end; cell++) sum = scan_join(sum, sums.at[cell].xyz);
+	Scanned scanned = block_scan(sum, hook_has_rows());
+	sum = LOCAL == 0u ? carried : scanned.before;
+	for (uint cell = first; cell < end; cell++) {
+		Sum own = sums.at[cell].xyz;
+		sums.at[cell].xy = sum.xy;
+		sum = scan_join(sum, own);
+	}
+	if (LOCAL == 0u) sums.at[0].xy = scanned.total.xy;
+}
+
+void scan_tile() {
 	uint tile = tile_take();
 	Words2 terms[ROWS];
 	[[unroll]] for (uint row = 0u; row < ROWS; row++) terms[row] = hook_terms(scan_first(tile, row));
@@ -77,8 +98,10 @@ void kernel_scan() {
 	Sum sum = NO_SUM;
 	[[unroll]] for (uint i = 0u; i < ROWS; i++) sum = scan_join(sum, scan_get(LOCAL * ROWS + i));
 	Scanned scanned = block_scan(sum, hook_has_rows());
-	if (hook_stage() != FROM_TOTALS) tile_announce(tile, scanned.total);
-	if (hook_stage() != TOTALS_ONLY) {
+	if (!hook_is_ordered()) tile_announce(tile, scanned.total);
+	if (hook_is_ordered() && hook_stage() == SUM_TILES) {
+		if (LOCAL == 0u) sums.at[FIRST_TILE_CELL + tile] = uvec4(scanned.total, 0u);
+	} else {
 		sum = scanned.before;
 		[[unroll]] for (uint i = 0u; i < ROWS; i++) {
 			Sum quad = scan_get(LOCAL * ROWS + i);
@@ -86,12 +109,26 @@ void kernel_scan() {
 			sum = scan_join(sum, quad);
 		}
 
-		uvec2 before = tile_look_back(tile); // whose barriers also cover scratch
-		tile_conclude(tile, before, scanned.total, hook_stage() == ONE_PASS);
+		uvec2 before;
+		if (hook_is_ordered()) {
+			before = sums.at[FIRST_TILE_CELL + tile].xy;
+			barrier();
+		} else {
+			before = tile_look_back(tile); // whose barriers also cover scratch
+			tile_conclude(tile, before, scanned.total);
+		}
 		[[unroll]] for (uint row = 0u; row < ROWS; row++) {
 			uint first = scan_first(tile, row);
 			Sum start = scan_join(Sum(before, 0u), scan_get(row * GROUP_SIZE + LOCAL));
 			hook_totals(first, scan_quad(start, terms[row], first).totals);
 		}
+	}
+}
+
+void kernel_scan() {
+	if (hook_is_ordered() && hook_stage() == SCAN_SUMS) {
+		scan_sums();
+	} else {
+		scan_tile();
 	}
 }
