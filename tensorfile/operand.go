@@ -35,23 +35,19 @@ func (t typed[T, W]) countNaNs(ctx context.Context, d *ops.Device) (n int, err e
 }
 
 func (t typed[T, W]) compare(ctx context.Context, c *Comparer, want operand) (ops.Report, error) {
-	got, err := ops.Clone(ctx, c.device(), t.tensor)
-	if err != nil {
-		return ops.Report{}, err
-	}
-	defer func() { _ = got.Close() }()
+	d, got := c.device(), t.tensor
 	if same, ok := want.(typed[T, W]); ok {
-		return ops.Compare(ctx, got, same.tensor, c.Tolerance)
+		return ops.CompareOn(ctx, d, got, same.tensor, c.Tolerance)
 	}
 	wideGot := ops.Cast[W](got)
 	switch want := want.widened().(type) {
 	case ops.Tensor[int64]:
-		return ops.Compare(ctx, wideGot, want, c.Tolerance)
+		return ops.CompareOn(ctx, d, wideGot, want, c.Tolerance)
 	case ops.Tensor[uint64]:
-		return ops.Compare(ctx, wideGot, want, c.Tolerance)
+		return ops.CompareOn(ctx, d, wideGot, want, c.Tolerance)
 	case ops.Tensor[float32]:
-		return ops.Compare(ctx, wideGot, want, c.Tolerance)
+		return ops.CompareOn(ctx, d, wideGot, want, c.Tolerance)
 	default:
-		return ops.Compare(ctx, wideGot, want.(ops.Tensor[float64]), c.Tolerance)
+		return ops.CompareOn(ctx, d, wideGot, want.(ops.Tensor[float64]), c.Tolerance)
 	}
 }

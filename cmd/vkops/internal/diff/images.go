@@ -128,14 +128,8 @@ func measureImages[T imageops.Sample](ctx context.Context, job imageJob) (m imag
 	if err := group.Wait(); err != nil {
 		return m, err
 	}
-	got, err := ops.Clone(ctx, job.device, tensors[0])
-	if err != nil {
-		return m, err
-	}
-	defer func() { _ = got.Close() }()
-	want := tensors[1]
-
-	m.report, err = ops.Compare(ctx, got, want, job.tolerance)
+	got, want := tensors[0], tensors[1]
+	m.report, err = ops.CompareOn(ctx, job.device, got, want, job.tolerance)
 	if err != nil || m.report.Mismatches == 0 {
 		return m, err
 	}
