@@ -86,13 +86,9 @@ func castNative[R Elem, T native](dst []R, x []T) {
 	case []uint:
 		toInteger(dst, x)
 	case []half.Float16:
-		for i := range dst {
-			dst[i] = half.F16From64(sticky(x[i]))
-		}
+		toFloat16(dst, x)
 	case []half.BFloat16:
-		for i := range dst {
-			dst[i] = half.BF16From64(sticky(x[i]))
-		}
+		toBFloat16(dst, x)
 	case []float32:
 		toFloat(dst, x)
 	case []float64:
@@ -102,6 +98,29 @@ func castNative[R Elem, T native](dst []R, x []T) {
 
 // fractional reports whether T is a floating-point type.
 func fractional[T native]() bool { return T(1)/2 != 0 }
+
+// fitsFloat32 reports whether every T is exactly a float32.
+func fitsFloat32[T native]() bool { return width[T]() <= 16 || width[T]() == 32 && fractional[T]() }
+
+func toFloat16[T native](dst []half.Float16, x []T) {
+	for i, v := range x[:len(dst)] {
+		if fitsFloat32[T]() {
+			dst[i] = half.F16(float32(v))
+		} else {
+			dst[i] = half.F16From64(sticky(v))
+		}
+	}
+}
+
+func toBFloat16[T native](dst []half.BFloat16, x []T) {
+	for i, v := range x[:len(dst)] {
+		if fitsFloat32[T]() {
+			dst[i] = half.BF16(float32(v))
+		} else {
+			dst[i] = half.BF16From64(sticky(v))
+		}
+	}
+}
 
 func toFloat[R nativeFloat, T native](dst []R, x []T) {
 	x = x[:len(dst)]

@@ -129,6 +129,6 @@ func (natives[T]) LessEqual(dst []bool, a, b []T) {
 func (natives[T]) IsFinite(dst []bool, x []T) {
 	x = x[:len(dst)]
 	for i := range dst {
-		dst[i] = x[i]*0 == 0 // NaN for an infinity or a NaN
+		dst[i] = x[i]*0 >= 0 // NaN for an infinity or a NaN
 	}
 }

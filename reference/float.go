@@ -3,6 +3,7 @@ package reference
 import (
 	"math"
 	"sync"
+	"unsafe"
 
 	"github.com/vkops/vkops/half"
 )
@@ -12,10 +13,10 @@ var nan64 = math.Float64frombits(0x7FF8_0000_0000_0000)
 
 // canonical returns x, or the positive quiet NaN if x is any NaN.
 func canonical[T nativeFloat](x T) T {
-	if x != x {
-		return T(nan64)
+	if x >= x { // one branch, where x == x takes two
+		return x
 	}
-	return x
+	return T(nan64)
 }
 
 // floats implements arithmetic for float32 and float64.
@@ -86,7 +87,7 @@ func (floats[T]) Maximum(dst, a, b []T) {
 
 // magnitude returns |x| without converting a float32 to float64 and back.
 func magnitude[T nativeFloat](x T) T {
-	if width[T]() == 32 {
+	if unsafe.Sizeof(x) == 4 {
 		return T(math.Float32frombits(math.Float32bits(float32(x)) &^ (1 << 31)))
 	}
 	return T(math.Abs(float64(x)))
@@ -104,11 +105,21 @@ type halves[T halfFloat] struct{}
 // block is how many elements are converted to float32 at a time.
 const block = 256
 
+// float16Values lists every Float16 by its bits, which is quicker than decoding one.
+var float16Values = sync.OnceValue(func() *[1 << 16]float32 {
+	var values [1 << 16]float32
+	for bits := range values {
+		values[bits] = half.Float16{Bits: uint16(bits)}.Float32()
+	}
+	return &values
+})
+
 func widen[T halfFloat](dst []float32, x []T) {
 	switch x := any(x[:len(dst)]).(type) {
 	case []half.Float16:
+		values := float16Values()
 		for i, v := range x {
-			dst[i] = v.Float32()
+			dst[i] = values[v.Bits]
 		}
 	case []half.BFloat16:
 		for i, v := range x {

@@ -90,7 +90,7 @@ func (halves[T]) Distance(a, b []T, k NormKind) float64 {
 func (floats[T]) Distance(a, b []T, k NormKind) float64 {
 	b = b[:len(a)]
 	gap := func(i int) float64 { return math.Abs(float64(a[i]) - float64(b[i])) }
-	var sum compensated
+	var sum Total[float64]
 	switch k {
 	case LInf:
 		largest := 0.0
@@ -100,9 +100,9 @@ func (floats[T]) Distance(a, b []T, k NormKind) float64 {
 		return canonical(largest)
 	case L1:
 		for i := range a {
-			sum.add(gap(i))
+			sum = sum.Plus(gap(i))
 		}
-		return sum.value()
+		return sum.Value()
 	case L2, L2Squared:
 		// Squares are taken in a unit near the largest gap, so that none that matters leaves the range.
 		_, exponent := math.Frexp(floats[T]{}.Distance(a, b, LInf))
@@ -110,12 +110,12 @@ func (floats[T]) Distance(a, b []T, k NormKind) float64 {
 		scale := math.Ldexp(1, -exponent)
 		for i := range a {
 			scaled := gap(i) * scale
-			sum.add(float64(scaled * scaled))
+			sum = sum.Plus(float64(scaled * scaled))
 		}
 		if k == L2 {
-			return canonical(math.Ldexp(math.Sqrt(sum.value()), exponent))
+			return canonical(math.Ldexp(math.Sqrt(sum.Value()), exponent))
 		}
-		return math.Ldexp(sum.value(), 2*exponent)
+		return math.Ldexp(sum.Value(), 2*exponent)
 	}
 	panic("reference: floats have no norm " + k)
 }

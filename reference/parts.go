@@ -1,6 +1,10 @@
 package reference
 
-import "github.com/vkops/vkops/half"
+import (
+	"unsafe"
+
+	"github.com/vkops/vkops/half"
+)
 
 // The functions in this file are the parts from which devices build reductions
 // and quantised views.
@@ -71,7 +75,7 @@ func layout[T Elem]() (sign, inf, nan uint64) {
 }
 
 // spread returns all ones if the top bit of x is set, and otherwise 0.
-func spread[U Unsigned](x U) U { return -(x >> (width[U]() - 1)) }
+func spread[U Unsigned](x U) U { return -(x >> (8*unsafe.Sizeof(x) - 1)) }
 
 func rank[U Unsigned, T Number](dst []U, x []T, flip U) {
 	raw := reinterpret[U](x)[:len(dst)]
@@ -84,10 +88,8 @@ func rank[U Unsigned, T Number](dst []U, x []T, flip U) {
 	}
 	for i, v := range raw {
 		// A negative float grows in magnitude as it falls, so all its bits turn over.
-		dst[i] = v ^ (spread(v) | U(sign)) ^ flip
-		if v&^U(sign) > U(inf) {
-			dst[i] = ^U(0)
-		}
+		nan := spread(U(inf) - v&^U(sign))
+		dst[i] = (v ^ (spread(v) | U(sign)) ^ flip) | nan
 	}
 }
 

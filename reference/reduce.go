@@ -1,18 +1,13 @@
 package reference
 
 import (
+	"bytes"
 	"math"
 	"slices"
 )
 
 // Count returns the number of true elements.
-func Count(x []bool) int {
-	n := 0
-	for _, v := range x {
-		n += bit(v)
-	}
-	return n
-}
+func Count(x []bool) int { return bytes.Count(bytesOf(x), []byte{1}) }
 
 // Sum returns the sum of x. An integer R wraps, and panics if T is a float.
 // A floating-point R is a compensated float64 sum, rounded at the end.
@@ -27,18 +22,12 @@ func CumSum[R Number, T Elem](dst []R, x []T) {
 	x = x[:len(dst)]
 	if isFloat[R]() {
 		sums := converted[float64](x)
-		var sum compensated
-		for i, v := range sums {
-			sum.add(v)
-			sums[i] = sum.value()
-		}
+		Total[float64]{}.Scan(sums, sums)
 		Cast(dst, sums)
 		return
 	}
 	sums := extended(x)
-	for i := 1; i < len(sums); i++ {
-		sums[i] += sums[i-1]
-	}
+	Total[uint64]{}.Scan(sums, sums)
 	switch width[R]() {
 	case 8:
 		Wrap(reinterpret[uint8](dst), sums)
@@ -82,23 +71,6 @@ func position[T Number](x []T, v T) int {
 	}
 	want := converted[float64]([]T{v})[0]
 	return slices.IndexFunc(converted[float64](x), func(v float64) bool { return v == want || math.IsNaN(v) })
-}
-
-// compensated is a Kahan–Babuška sum, which starts at +0.
-type compensated struct{ sum, lost float64 }
-
-func (c *compensated) add(x float64) {
-	next := c.sum + x
-	added := next - c.sum
-	c.lost += (c.sum - (next - added)) + (x - added)
-	c.sum = next
-}
-
-func (c *compensated) value() float64 {
-	if math.IsNaN(c.lost) { // an infinity or a NaN went by
-		return canonical(c.sum)
-	}
-	return c.sum + c.lost
 }
 
 func isFloat[T Elem]() bool {

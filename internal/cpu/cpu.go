@@ -5,6 +5,7 @@ package cpu
 import (
 	"context"
 	"math"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -114,11 +115,23 @@ type executable struct {
 	buffers []plan.Buffer
 	passes  []*pass
 	memory  [][]byte // of each buffer, during a run
+
+	// Temporaries wait here, by size, for the next run or the garbage collector.
+	spare map[int]*sync.Pool
+	held  []*[]byte // what each buffer has taken from spare
 }
 
 // Compile implements executor.Executor.
 func (e *Executor) Compile(_ context.Context, p *plan.Program) (executor.Executable, error) {
-	x := &executable{Executor: e, buffers: p.Buffers, memory: make([][]byte, len(p.Buffers))}
+	x := &executable{
+		Executor: e, buffers: p.Buffers, memory: make([][]byte, len(p.Buffers)),
+		spare: map[int]*sync.Pool{}, held: make([]*[]byte, len(p.Buffers)),
+	}
+	for _, b := range p.Buffers {
+		if b.Home == plan.Temporary {
+			x.spare[b.Bytes] = &sync.Pool{New: func() any { return new(aligned(b.Bytes)) }}
+		}
+	}
 	for _, planned := range p.Passes {
 		x.passes = append(x.passes, newPass(planned))
 	}
@@ -141,8 +154,8 @@ func (x *executable) Queue(ctx context.Context, run *executor.Run) (executor.Rec
 	}
 	for i := range run.Bindings {
 		if grown := x.memory[i]; x.buffers[i].Home == plan.Grown && len(grown) > 0 {
-			x.used.Add(int64(len(grown)))
 			run.Bindings[i] = executor.Binding{Memory: &block{x.Executor, grown}, Bytes: len(grown)}
+			x.memory[i] = nil
 		}
 	}
 	return nil, nil
@@ -150,11 +163,10 @@ func (x *executable) Queue(ctx context.Context, run *executor.Run) (executor.Rec
 
 func (x *executable) runPass(ctx context.Context, run *executor.Run, index int, p *pass) error {
 	for _, o := range p.Operands {
-		if o.Buffer != plan.NoBuffer && x.buffers[o.Buffer].Home == plan.Temporary && x.memory[o.Buffer] == nil {
-			if err := x.reserve(x.buffers[o.Buffer].Bytes); err != nil {
+		if o.Buffer != plan.NoBuffer && x.buffers[o.Buffer].Home == plan.Temporary && x.held[o.Buffer] == nil {
+			if err := x.takeTemporary(o.Buffer); err != nil {
 				return err
 			}
-			x.memory[o.Buffer] = aligned(x.buffers[o.Buffer].Bytes)
 		}
 	}
 	run.Started = true
@@ -170,16 +182,31 @@ func (x *executable) runPass(ctx context.Context, run *executor.Run, index int, 
 	return nil
 }
 
+func (x *executable) takeTemporary(buffer int) error {
+	bytes := x.buffers[buffer].Bytes
+	if err := x.reserve(bytes); err != nil {
+		return err
+	}
+	x.held[buffer] = x.spare[bytes].Get().(*[]byte)
+	x.memory[buffer] = *x.held[buffer]
+	return nil
+}
+
 func (x *executable) dropTemporary(buffer int) {
-	if x.buffers[buffer].Home == plan.Temporary {
-		x.used.Add(-int64(len(x.memory[buffer])))
-		x.memory[buffer] = nil
+	if held := x.held[buffer]; held != nil {
+		x.used.Add(-int64(len(*held)))
+		x.spare[len(*held)].Put(held)
+		x.held[buffer], x.memory[buffer] = nil, nil
 	}
 }
 
+// unbind lets go of the caller's memory, and of any that a failed run still holds.
 func (x *executable) unbind() {
-	for buffer := range x.memory {
+	for buffer, b := range x.buffers {
 		x.dropTemporary(buffer)
+		if b.Home == plan.Grown {
+			x.used.Add(-int64(len(x.memory[buffer])))
+		}
 	}
 	clear(x.memory)
 }

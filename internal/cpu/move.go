@@ -1,6 +1,10 @@
 package cpu
 
-import "unsafe"
+import (
+	"bytes"
+	"slices"
+	"unsafe"
+)
 
 func bytesAt(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }
 
@@ -49,7 +53,7 @@ func moveEach[T any](dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcS
 
 // pick sets dst[i] to the element at position at[i], where table has it.
 // The table has length elements, from position first on.
-func pick(dst, table unsafe.Pointer, size int, at []uint64, first, length int) {
+func pick[P uint8 | uint64](dst, table unsafe.Pointer, size int, at []P, first, length int) {
 	switch size {
 	case 1:
 		pickEach[uint8](dst, table, at, first, length)
@@ -62,11 +66,24 @@ func pick(dst, table unsafe.Pointer, size int, at []uint64, first, length int) {
 	}
 }
 
-func pickEach[T any](dstData, tableData unsafe.Pointer, at []uint64, first, length int) {
+func pickEach[T any, P uint8 | uint64](dstData, tableData unsafe.Pointer, at []P, first, length int) {
 	dst, table := unsafe.Slice((*T)(dstData), len(at)), unsafe.Slice((*T)(tableData), length)
 	for i, position := range at {
-		if k := position - uint64(first); k < uint64(len(table)) {
+		if k := uint64(position) - uint64(first); k < uint64(len(table)) {
 			dst[i] = table[k]
 		}
 	}
+}
+
+// find returns the position of the first of count elements whose bits are bits.
+func find(x unsafe.Pointer, size, count int, bits uint64) int {
+	switch size {
+	case 1:
+		return bytes.IndexByte(bytesAt(x, count), uint8(bits))
+	case 2:
+		return slices.Index(unsafe.Slice((*uint16)(x), count), uint16(bits))
+	case 4:
+		return slices.Index(unsafe.Slice((*uint32)(x), count), uint32(bits))
+	}
+	return slices.Index(unsafe.Slice((*uint64)(x), count), bits)
 }

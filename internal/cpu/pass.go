@@ -1,9 +1,9 @@
 package cpu
 
 import (
-	"context"
-	"sync/atomic"
+	"slices"
 
+	"github.com/vkops/vkops/internal/expr"
 	"github.com/vkops/vkops/internal/op"
 	"github.com/vkops/vkops/internal/plan"
 )
@@ -11,6 +11,9 @@ import (
 const (
 	// blockLength is the most elements that an instruction handles at a time.
 	blockLength = 2048
+	// stripLength is few enough cache lines to stay cached from one block to the next.
+	stripLength = 256
+	cacheLine   = 64
 	// shortRow is the length below which a row cannot repay the calls that it takes.
 	shortRow = 64
 	// partElements is enough work to be worth handing to another core.
@@ -26,27 +29,18 @@ type pass struct {
 	kept, reduced int // how many blocks lie along those axes
 	slices        int // into which the reduced blocks are cut, to keep all cores busy
 	parts         int
+	elements      int
+	order         []int // of the axes, as blocks are numbered: the fastest first
+	places        int   // the register of a compaction's positions
 	body, finish  code
 	folds         []fold
 	bytes         int // of a worker's registers
 }
 
-type code struct {
-	*plan.Code
-	loops     []op.Loop
-	registers []int // each instruction's place in a worker's memory
-}
-
 func newPass(planned *plan.Pass) *pass {
 	p := &pass{Pass: planned, axis: len(planned.Shape) - 1, kept: 1, reduced: 1, slices: 1}
-	elements := 1
-	for axis, extent := range p.Shape {
-		if p.Shape[len(p.Shape)-1] < shortRow && extent > p.Shape[p.axis] {
-			p.axis = axis
-		}
-		elements *= extent
-	}
-	p.length = min(p.Shape[p.axis], blockLength)
+	p.elements = expr.Shape(p.Shape).Count()
+	p.cut()
 	for axis := range p.Shape {
 		if p.Reduced.Has(axis) {
 			p.reduced *= p.blocksAlong(axis)
@@ -54,8 +48,8 @@ func newPass(planned *plan.Pass) *pass {
 			p.kept *= p.blocksAlong(axis)
 		}
 	}
-	wanted := min(max(elements/partElements, 1), maxParts)
-	if p.kept < 16 {
+	wanted := min(max(p.elements/partElements, 1), maxParts)
+	if p.Form == plan.Reduce && p.kept < 16 {
 		p.slices = min(max(wanted/p.kept, 1), p.reduced, 64)
 	}
 	p.parts = min(wanted, p.kept) * p.slices
@@ -64,7 +58,48 @@ func newPass(planned *plan.Pass) *pass {
 	}
 	p.body, p.finish = p.newCode(&p.Body), p.newCode(&p.Finish)
 	p.planFolds()
+	if p.Form == plan.Compact {
+		p.places = p.register(op.U64)
+	}
 	return p
+}
+
+// cut chooses the shape of the blocks and their order.
+func (p *pass) cut() {
+	last := len(p.Shape) - 1
+	for axis, extent := range slices.Backward(p.Shape) {
+		p.order = append(p.order, axis)
+		if p.Shape[last] < shortRow && extent > p.Shape[p.axis] {
+			p.axis = axis
+		}
+	}
+	p.length = min(p.Shape[p.axis], blockLength)
+	if across, ok := p.transposed(); ok {
+		p.length = min(p.length, stripLength)
+		p.order = slices.Insert(slices.Delete(p.order, last-across, last-across+1), 0, across)
+	}
+}
+
+// transposed looks for an operand that has a cache line for each element of a
+// block, and returns the axis along which the rest of those lines is used.
+func (p *pass) transposed() (across int, ok bool) {
+	near := func(stride int) bool { return -cacheLine < stride && stride < cacheLine }
+	for _, o := range p.Operands {
+		if o.Buffer == plan.NoBuffer || near(o.Strides[p.axis]) {
+			continue
+		}
+		for axis := range p.Shape {
+			if o.Strides[axis] != 0 && near(o.Strides[axis]) {
+				return axis, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// blocksOf returns the kept blocks lo ≤ block < hi that make up a part.
+func (p *pass) blocksOf(part int) (lo, hi int) {
+	return part * p.kept / p.parts, (part + 1) * p.kept / p.parts
 }
 
 func (p *pass) blocksAlong(axis int) int {
@@ -75,90 +110,10 @@ func (p *pass) blocksAlong(axis int) int {
 }
 
 // register reserves room for a block of t in each worker.
-func (p *pass) register(t op.Type) int {
+func (p *pass) register(t op.Type) int { return p.room(p.length * t.Size()) }
+
+func (p *pass) room(bytes int) int {
 	at := p.bytes
-	p.bytes += (p.length*t.Size() + 127) &^ 63 // the gap keeps blocks out of each other's cache sets
+	p.bytes += (bytes + 127) &^ 63 // the gap keeps blocks out of each other's cache sets
 	return at
-}
-
-func (p *pass) newCode(planned *plan.Code) code {
-	c := code{Code: planned}
-	for _, in := range planned.Instrs {
-		var loop op.Loop
-		if in.Verb == plan.Call && (in.Func.Op != op.Wrap || in.Func.In.Size() != in.Type.Size()) {
-			loop = in.Func.Reference() // a Wrap between equal widths changes no bit, and gets no loop
-		}
-		c.loops = append(c.loops, loop)
-		c.registers = append(c.registers, p.register(in.Type))
-	}
-	return c
-}
-
-// A job is one run of a pass.
-type job struct {
-	*pass
-	ctx      context.Context //nolint:containedctx // the parts run on other goroutines
-	workers  []worker
-	memory   [][]byte
-	literals []uint64
-	serial   int
-	stopped  atomic.Bool
-	partials []byte // the accumulators of each slice
-}
-
-func (j *job) run(ctx context.Context, e *Executor, p *pass, memory [][]byte, literals []uint64) error {
-	j.pass, j.ctx, j.workers, j.memory, j.literals = p, ctx, e.workers, memory, literals
-	j.serial++
-	j.stopped.Store(false)
-	switch p.Form {
-	case plan.Scan:
-		j.worker(0).scan()
-	case plan.Compact:
-		j.worker(0).compact()
-	default:
-		if p.slices > 1 {
-			j.partials = grow(j.partials, p.parts*p.stateBytes())
-		}
-		e.crew.Do(j, p.parts)
-		if p.slices > 1 && !j.stopped.Load() {
-			j.worker(0).mergeSlices()
-		}
-	}
-	for i := range j.workers {
-		clear(j.workers[i].values[:cap(j.workers[i].values)]) // they point into the caller's memory
-	}
-	j.ctx, j.memory = nil, nil
-	if j.stopped.Load() {
-		return ctx.Err()
-	}
-	return nil
-}
-
-// grow returns at least size bytes, with unspecified contents.
-func grow(b []byte, size int) []byte {
-	if len(b) < size {
-		return aligned(size)
-	}
-	return b
-}
-
-// Part implements crew.Job.
-func (j *job) Part(worker, part int) {
-	w := j.worker(worker)
-	if j.slices > 1 {
-		slice := part % j.slices
-		w.seek(part/j.slices, false)
-		w.accumulate(j.partial(part), slice*j.reduced/j.slices, (slice+1)*j.reduced/j.slices, 1)
-		return
-	}
-	for block := part * j.kept / j.parts; block < (part+1)*j.kept/j.parts && w.running(); block++ {
-		w.seek(block, false)
-		if j.Form == plan.Map {
-			w.evaluate(&j.body)
-			w.store(&j.body)
-		} else {
-			w.accumulate(w.state(0), 0, j.reduced, 1)
-			w.conclude(w.state(0))
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/vkops/vkops/internal/op"
@@ -9,99 +8,105 @@ import (
 	"github.com/vkops/vkops/reference"
 )
 
-func (w *worker) scan() {
-	switch w.Folds[0].Type {
+// A scanner runs scans whose sums have one type.
+type scanner interface {
+	sumTail(w *worker, part int)
+	carryOver(j *job)
+	scanPart(w *worker, part int)
+}
+
+func (p *pass) scanner() scanner {
+	switch p.Folds[0].Type {
 	case op.U32:
-		scan[uint32](w)
+		return sums[uint32]{}
 	case op.U64:
-		scan[uint64](w)
+		return sums[uint64]{}
 	default:
-		scan[float64](w)
+		return sums[float64]{}
 	}
 }
 
-// scan sums each block's part of a row by itself, and then adds the row's sum
-// so far. That carry is kept in two parts, which bounds its rounding error.
-func scan[T uint32 | uint64 | float64](w *worker) {
-	f, state := &w.folds[0], w.state(0)
-	var recent, distant, carry [1]T
-	for block := 0; block < w.kept && w.running(); block++ {
+// scan first finds the sum that each part starts from, so that the parts need not wait for each other.
+func (j *job) scan() {
+	j.partials = grow(j.partials, j.parts*int(unsafe.Sizeof(reference.Total[float64]{})))
+	if j.share(func(w *worker, part int) { w.scanner().sumTail(w, part) }) {
+		j.scanner().carryOver(j)
+		j.share(func(w *worker, part int) { w.scanner().scanPart(w, part) })
+	}
+}
+
+// lastRow returns where the row that the next part continues starts, and where that part does.
+func (p *pass) lastRow(part int) (start, end int) {
+	_, next := p.blocksOf(part)
+	end = next * p.length
+	return end - end%p.Row, end
+}
+
+type sums[T reference.Summand] struct{}
+
+// carries holds each part's tail, and after carryOver the sum of the row up to the part's end.
+func (sums[T]) carries(j *job) []reference.Total[T] {
+	return unsafe.Slice((*reference.Total[T])(unsafe.Pointer(&j.partials[0])), j.parts)
+}
+
+func (sums[T]) terms(w *worker) []T {
+	return unsafe.Slice((*T)(w.value(&w.ofBody, w.Folds[0].Value)), w.count)
+}
+
+// sumTail adds up the part's share of the row that the next part continues.
+func (s sums[T]) sumTail(w *worker, part int) {
+	if part == w.parts-1 {
+		return
+	}
+	var tail reference.Total[T]
+	first, end := w.blocksOf(part)
+	row, _ := w.lastRow(part)
+	for block := max(first, row/w.length); block < end && w.running(); block++ {
 		w.seek(block, false)
-		w.evaluate(&w.body)
-		terms, sums := unsafe.Slice((*T)(w.values[f.Value]), w.count), unsafe.Slice((*T)(unsafe.Pointer(&state[0])), w.count)
-		for first := 0; first < w.count; {
-			column := (w.index[0] + first) % w.Row
-			part := sums[first:min(w.count, first+w.Row-column)]
+		tail = tail.Plus(reference.SumOf[T](s.terms(w)[max(row-w.index[0], 0):]))
+	}
+	s.carries(w.job)[part] = tail
+}
+
+func (s sums[T]) carryOver(j *job) {
+	carries := s.carries(j)
+	for part := 1; part < j.parts-1; part++ {
+		row, _ := j.lastRow(part)
+		if _, start := j.lastRow(part - 1); row < start {
+			carries[part] = carries[part-1].Plus(carries[part].Value())
+		}
+	}
+}
+
+func (s sums[T]) scanPart(w *worker, part int) {
+	var total reference.Total[T]
+	if part > 0 {
+		total = s.carries(w.job)[part-1]
+	}
+	for block, end := w.blocksOf(part); block < end && w.running(); block++ {
+		w.seek(block, false)
+		place := w.placeForSums()
+		terms, dst := s.terms(w), unsafe.Slice((*T)(place), w.count)
+		for column := w.index[0] % w.Row; len(dst) > 0; column = 0 {
 			if column == 0 {
-				recent[0], distant[0] = 0, 0
+				total = reference.Total[T]{}
 			}
-			reference.CumSum(part, terms[first:])
-			reference.Add(carry[:], distant[:], recent[:])
-			reference.Add(recent[:], recent[:], part[len(part)-1:])
-			if column != 0 {
-				carries := unsafe.Slice((*T)(w.at(f.widened)), len(part))
-				carries[0] = carry[0]
-				repeat(bytesAt(w.at(f.widened), len(part)*f.Type.Size()), f.Type.Size())
-				reference.Add(part, part, carries)
-			}
-			first += len(part)
+			n := min(len(dst), w.Row-column)
+			total = total.Scan(dst[:n], terms)
+			terms, dst = terms[n:], dst[n:]
 		}
-		if block%chain == 0 {
-			reference.Add(distant[:], distant[:], recent[:])
-			recent[0] = 0
-		}
-		w.conclude(state)
+		w.conclude(bytesAt(place, w.count*w.Folds[0].Type.Size()))
 	}
 }
 
-func (w *worker) compact() {
-	const positionBytes = 8
-	w.partials = grow(w.partials, (w.length+1)*positionBytes)
-	positions := unsafe.Slice((*uint64)(unsafe.Pointer(&w.partials[0])), w.length+1)
-	previous, seen := 0, 0
-	for block := 0; block < w.kept && w.running(); block++ {
-		w.seek(block, false)
-		w.evaluate(&w.body)
-		kept := 0
-		for i, keep := range bytesAt(w.values[len(w.Body.Instrs)-1], w.count) {
-			positions[kept] = uint64(i) // without a branch, which random data would defeat
-			kept += int(keep)
-		}
-		if kept == 0 {
-			continue
-		}
-		w.evaluate(&w.finish)
-		for _, s := range w.Finish.Stores {
-			o := &w.Operands[s.Operand]
-			if w.Finish.Instrs[s.Value].Verb != plan.Spacing {
-				pick(w.extend(o, kept), w.values[s.Value], o.Type.Size(), positions[:kept], 0, w.count)
-				continue
-			}
-			from, at := uint64(previous-w.index[0]), positions[:kept]
-			if seen == 0 {
-				from, at = at[0], at[1:]
-			}
-			spacings := unsafe.Slice((*uint64)(w.extend(o, len(at))), len(at))
-			for i, position := range at {
-				spacings[i], from = position-from, position
-			}
-		}
-		previous, seen = w.index[0]+int(positions[kept-1]), seen+kept
+// placeForSums returns the destination itself if the sums are stored as they are.
+func (w *worker) placeForSums() unsafe.Pointer {
+	k := w.Finish.Stores[0].Value
+	for renames(&w.Finish.Instrs[k]) {
+		k = w.Finish.Instrs[k].Args[0]
 	}
-	for _, s := range w.Finish.Stores {
-		o := &w.Operands[s.Operand]
-		grown := w.memory[o.Buffer]
-		w.memory[o.Buffer] = grown[:max(len(grown)-s.Trim*o.Type.Size(), 0)]
+	if dst := w.destination(&w.ofFinish); dst != nil && w.Finish.Instrs[k].Verb == plan.Result {
+		return dst
 	}
-}
-
-// extend appends room for count elements to o's buffer.
-func (w *worker) extend(o *plan.Operand, count int) unsafe.Pointer {
-	old, bytes := w.memory[o.Buffer], count*o.Type.Size()
-	if cap(old)-len(old) <= bytes {
-		// Doubling, where append would grow by a quarter and copy five times as much.
-		old = slices.Grow(old, len(old)+bytes+64)
-	}
-	w.memory[o.Buffer] = old[:len(old)+bytes]
-	return unsafe.Pointer(&old[:len(old)+1][len(old)])
+	return w.at(w.folds[0].widened)
 }

@@ -10,37 +10,26 @@ import (
 // A worker evaluates one block at a time.
 type worker struct {
 	*job
-	readyFor  int // the serial of the job whose constants its registers hold
-	registers []byte
-	values    []unsafe.Pointer // of the instructions of the code that ran last
-	states    [][]byte
-	index     plan.Vec // of the block's first element
-	count     int      // of its elements
-	ticks     int
-	_         [64]byte // keeps workers off each other's cache lines
+	readyFor         int // the serial of the job whose constants its registers hold
+	registers        []byte
+	ofBody, ofFinish frame
+	states           [][]byte
+	index            plan.Vec // of the block's first element
+	count            int      // of its elements
+	signSeen         bool     // so peak need not try its shortcut again in this job
+	ticks            int
+	_                [64]byte // keeps workers off each other's cache lines
 }
 
 func (j *job) worker(i int) *worker {
-	w := &j.workers[i]
+	w := &j.executor.workers[i]
 	if w.readyFor == j.serial {
 		return w
 	}
-	w.job, w.readyFor, w.index = j, j.serial, plan.Vec{}
+	w.job, w.readyFor, w.index, w.signSeen = j, j.serial, plan.Vec{}, false
 	w.registers = grow(w.registers, j.bytes)
-	if most := max(len(j.Body.Instrs), len(j.Finish.Instrs)); most > len(w.values) {
-		w.values = make([]unsafe.Pointer, most)
-	}
-	for _, c := range [...]*code{&j.body, &j.finish} {
-		for k := range c.Instrs {
-			switch in := &c.Instrs[k]; in.Verb {
-			case plan.Literal:
-				fill(w.at(c.registers[k]), in.Type.Size(), j.length, j.literals[in.Index])
-			case plan.Fixed:
-				fill(w.at(c.registers[k]), in.Type.Size(), j.length, in.Bits)
-			default:
-			}
-		}
-	}
+	w.prepare(&w.ofBody, &j.body)
+	w.prepare(&w.ofFinish, &j.finish)
 	return w
 }
 
@@ -57,7 +46,7 @@ func (w *worker) running() bool {
 
 // seek moves to the block with the given number among the reduced axes, or among the others.
 func (w *worker) seek(block int, reduced bool) {
-	for axis := len(w.Shape) - 1; axis >= 0; axis-- {
+	for _, axis := range w.order {
 		if w.Reduced.Has(axis) != reduced {
 			continue
 		}
@@ -68,46 +57,13 @@ func (w *worker) seek(block int, reduced bool) {
 		}
 	}
 	w.count = min(w.length, w.Shape[w.axis]-w.index[w.axis])
+	clear(w.ofBody.values)
+	clear(w.ofFinish.values)
 }
 
 // locate returns the block's first address in an operand, and the stride of the rest.
 func (w *worker) locate(o *plan.Operand) (address, stride int) {
 	return o.At(w.index[:len(w.Shape)]), o.Strides[w.axis]
-}
-
-// evaluate runs c on the block. The values of Result and Spacing instructions must be set already.
-func (w *worker) evaluate(c *code) {
-	for k := range c.Instrs {
-		in, dst := &c.Instrs[k], w.at(c.registers[k])
-		switch in.Verb {
-		case plan.Result, plan.Spacing:
-			continue
-		case plan.Load:
-			dst = w.load(dst, &w.Operands[in.Index])
-		case plan.Gather:
-			w.gather(dst, &w.Operands[in.Index], w.values[in.Args[0]], w.values[in.Args[1]])
-		case plan.Call:
-			if c.loops[k] == nil {
-				dst = w.values[in.Args[0]]
-				break
-			}
-			if k == len(c.Instrs)-1 && w.Form == plan.Map {
-				dst = w.finalPlace(c, dst)
-			}
-			c.loops[k](dst, w.values[in.Args[0]], w.values[in.Args[1]], w.values[in.Args[2]], w.count)
-		default:
-		}
-		w.values[k] = dst
-	}
-}
-
-// finalPlace returns the destination itself if the last value can go straight there.
-func (w *worker) finalPlace(c *code, register unsafe.Pointer) unsafe.Pointer {
-	o := &w.Operands[c.Stores[0].Operand]
-	if address, stride := w.locate(o); len(c.Stores) == 1 && stride == o.Type.Size() {
-		return unsafe.Pointer(&w.memory[o.Buffer][address])
-	}
-	return register
 }
 
 // load returns the block's elements: in place if they are contiguous, else in dst.
@@ -144,14 +100,28 @@ func (w *worker) gather(dst unsafe.Pointer, table *plan.Operand, positions, othe
 	pick(dst, unsafe.Pointer(&w.memory[table.Buffer][table.Offset]), size, unsafe.Slice((*uint64)(positions), w.count), table.First, table.Table)
 }
 
-func (w *worker) store(c *code) {
-	for _, s := range c.Stores {
+// store computes and writes the stores of f's code.
+func (w *worker) store(f *frame) {
+	for _, s := range f.Stores {
+		w.valueAt(f, s.Value, w.destination(f)) // all before any is written, perhaps over an input
+	}
+	for _, s := range f.Stores {
 		o := &w.Operands[s.Operand]
 		address, stride := w.locate(o)
-		if dst := unsafe.Pointer(&w.memory[o.Buffer][address]); dst != w.values[s.Value] {
-			move(dst, stride, w.values[s.Value], o.Type.Size(), o.Type.Size(), w.count)
+		if dst := unsafe.Pointer(&w.memory[o.Buffer][address]); dst != f.values[s.Value] {
+			move(dst, stride, f.values[s.Value], o.Type.Size(), o.Type.Size(), w.count)
 		}
 	}
+}
+
+// destination returns the block's place in memory if f has a single, contiguous
+// store, so that the value can be computed there. Otherwise it returns nil.
+func (w *worker) destination(f *frame) unsafe.Pointer {
+	o := &w.Operands[f.Stores[0].Operand]
+	if address, stride := w.locate(o); len(f.Stores) == 1 && stride == o.Type.Size() {
+		return unsafe.Pointer(&w.memory[o.Buffer][address])
+	}
+	return nil
 }
 
 // ramp writes the values of an operand that has no buffer.
@@ -178,8 +148,9 @@ func ramp(dst unsafe.Pointer, t op.Type, count, start, step int) {
 	}
 }
 
-func countUp[T uint32 | uint64](dst []T, start, step int) {
+func countUp[T uint8 | uint32 | uint64](dst []T, start, step int) {
 	for i := range dst {
-		dst[i] = T(start + i*step)
+		dst[i] = T(start)
+		start += step
 	}
 }

@@ -41,13 +41,15 @@ type Tolerance struct {
 	EqualNaN bool
 }
 
-// A Closeness holds the element-wise formulas that compare two tensors.
+// A Closeness holds the element-wise formulas that compare two tensors. Whatever
+// concerns NaNs and infinities hangs on one condition, so that a device can skip it.
 type Closeness struct {
 	Close *Node // within the tolerance
 
 	got, want *Node
 	distance  *Node // |got − want|, and 0 where they count as equal
 	size      *Node // |want|
+	finite    *Node // whether |got − want| is; nil for integers
 }
 
 // Closeness compares got with want.
@@ -57,36 +59,92 @@ func (tol Tolerance) Closeness(got, want *Node) Closeness {
 		got = failf(ErrRange, "the tolerances %v and %v must be at least 0", tol.Abs, tol.Rel)
 	}
 	c := Closeness{got: got, want: want, size: magnitude(widen(want))}
-	floats := got.Type.Float() || want.Type.Float()
-	if got.Type == want.Type && !floats {
+	if c.alikeIntegers() {
 		c.distance = widen(gap(got, want))
 	} else {
 		c.distance = magnitude(difference(got, want))
 	}
-	limit := Literal(op.F64, math.Float64bits(tol.Abs))
-	if tol.Rel != 0 {
-		// An infinite Rel times a want of 0 would be NaN, and fail even equal values.
-		rel := Literal(op.F64, math.Float64bits(min(tol.Rel, math.MaxFloat64)))
-		limit = Apply(op.Add, limit, Apply(op.Mul, rel, c.size))
+	c.Close = c.within(tol)
+	if !got.Type.Float() && !want.Type.Float() {
+		return c
 	}
-	c.Close = Compare(op.LessEqual, c.distance, limit)
-	if floats {
-		finite := Apply(op.BitAnd, IsFinite(got), IsFinite(want))
-		bothNaN := Apply(op.BitAnd, IsNaN(got), IsNaN(want))
-		equalNaN := Literal(op.Bool, 0)
-		if tol.EqualNaN {
-			equalNaN = Literal(op.Bool, 1)
-		}
-		// With no NaN among the operands, only ∞ − ∞ gives one.
-		sameInfinity := Apply(op.BitAnd, IsNaN(c.distance), not(c.eitherNaN()))
-		same := Apply(op.BitOr, sameInfinity, Apply(op.BitAnd, bothNaN, equalNaN))
-		c.Close = Apply(op.BitOr, same, Apply(op.BitAnd, finite, c.Close))
-		c.distance = Where(same, float(0), c.distance)
+	same := c.same(tol)
+	otherwise := same
+	if c.hasFloat64() {
+		// The difference of two finite numbers may overflow, and so may its limit.
+		bothFinite := Apply(op.BitAnd, IsFinite(got), IsFinite(want))
+		otherwise = Apply(op.BitOr, same, Apply(op.BitAnd, bothFinite, c.Close))
 	}
+	c.finite = IsFinite(c.distance)
+	c.Close = Where(c.finite, c.Close, otherwise)
+	c.distance = Where(Apply(op.BitAnd, not(c.finite), same), float(0), c.distance)
 	return c
 }
 
-func (c Closeness) eitherNaN() *Node { return Apply(op.BitOr, IsNaN(c.got), IsNaN(c.want)) }
+func (c Closeness) alikeIntegers() bool { return c.got.Type == c.want.Type && c.got.Type.Integer() }
+
+func (c Closeness) hasFloat64() bool { return c.got.Type == op.F64 || c.want.Type == op.F64 }
+
+// within reports where a finite distance is within tol.
+func (c Closeness) within(tol Tolerance) *Node {
+	if t := c.got.Type.Unsigned(); tol.Rel == 0 && c.alikeIntegers() && t.Size() <= 4 {
+		most := min(tol.Abs, float64(uint64(1)<<t.Bits()-1))
+		return Compare(op.LessEqual, gap(c.got, c.want), Literal(t, uint64(most)))
+	}
+	argument := func(v float64) *Node {
+		if !c.hasFloat64() {
+			// Distances and sizes are 0 or within 2^±150, so this changes no answer, and keeps subnormals away.
+			v = min(max(v, 0x1p-400), 0x1p400)
+		}
+		return Literal(op.F64, math.Float64bits(v))
+	}
+	limit := argument(tol.Abs)
+	if tol.Rel != 0 {
+		// An infinite Rel times a want of 0 would be NaN, and fail even equal values.
+		with, rel := arithmeticFor(c.got.Type, c.want.Type), argument(min(tol.Rel, math.MaxFloat64))
+		limit = Apply(with.add, limit, Apply(with.mul, rel, c.size))
+	}
+	return Compare(op.LessEqual, c.distance, limit)
+}
+
+// same reports where got and want count as equal, given that their difference is not finite.
+func (c Closeness) same(tol Tolerance) *Node {
+	got, want := c.got, c.want
+	if got.Type != want.Type {
+		got, want = widen(got), widen(want)
+	}
+	same := Compare(op.Equal, got, want)
+	if tol.EqualNaN {
+		return Apply(op.BitOr, same, Apply(op.BitAnd, IsNaN(c.got), IsNaN(c.want)))
+	}
+	return same
+}
+
+func (c Closeness) mismatches() *Node { return Count(not(c.Close), nil) }
+
+// nans returns the number of positions where either side is NaN.
+func (c Closeness) nans() *Node {
+	if c.finite == nil {
+		return Apply(op.BitAnd, c.mismatches(), fixed(op.I64, 0)) // a bare 0 would take a pass of its own
+	}
+	return Count(Apply(op.BitAnd, not(c.finite), Apply(op.BitOr, IsNaN(c.got), IsNaN(c.want))), nil)
+}
+
+// maxRelative returns the largest distance / size, in which 0 / 0 is 0 and ∞ / ∞ is ∞.
+func (c Closeness) maxRelative() *Node {
+	largestOf := func(ratio *Node) *Node {
+		if c.finite != nil {
+			ratio = Where(c.finite, ratio, c.distance)
+		}
+		return largest(ratio, nil)
+	}
+	if c.hasFloat64() {
+		return largestOf(Where(Cast(c.distance, op.Bool), Apply(op.Div, c.distance, c.size), float(0)))
+	}
+	// The addend changes no size but 0, and only that one gives a ratio above 2^300.
+	most := largestOf(Apply(op.Div, c.distance, Apply(op.QuickAdd, c.size, float(0x1p-600))))
+	return Where(Compare(op.Less, float(0x1p300), most), float(math.Inf(1)), most)
+}
 
 // Measures are the scalars of an ops.Report, which share one pass.
 type Measures struct {
@@ -96,15 +154,8 @@ type Measures struct {
 
 // Measures summarises c, which must have elements.
 func (c Closeness) Measures() Measures {
-	relative := Where(Cast(c.distance, op.Bool), Apply(op.Div, c.distance, c.size), float(0))
-	// ∞ / ∞ is an infinite error, not a NaN in the data.
-	relative = Where(IsFinite(c.distance), relative, c.distance)
-	m := Measures{
-		Mismatches: Count(not(c.Close), nil),
-		NaNs:       Count(c.eitherNaN(), nil),
-		MaxRel:     largest(relative, nil),
-	}
-	if c.got.Type == c.want.Type && c.got.Type.Integer() {
+	m := Measures{Mismatches: c.mismatches(), NaNs: c.nans(), MaxRel: c.maxRelative()}
+	if c.alikeIntegers() {
 		exact := gap(c.got, c.want)
 		m.Worst = firstGreatest(exact, nil)
 		m.MaxAbs, m.L1, m.L2 = integerNorm(exact, LInf, nil), integerNorm(exact, L1, nil), integerNorm(exact, L2, nil)

@@ -49,9 +49,10 @@ func Funcs() []Func {
 var all = newTable()
 
 type table struct {
-	names   [opCount]string
-	arities [opCount]int
-	forms   map[Func]form
+	names    [opCount]string
+	arities  [opCount]int
+	forms    map[Func]form
+	reducers map[Reduction]form
 }
 
 // A form is a reference function with its types erased.

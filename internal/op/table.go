@@ -11,7 +11,7 @@ import (
 // accept, because Go cannot pass a generic function around uninstantiated.
 
 func newTable() *table {
-	t := &table{forms: map[Func]form{}}
+	t := &table{forms: map[Func]form{}, reducers: map[Reduction]form{}}
 	unsignedRows[uint8](t)
 	unsignedRows[uint16](t)
 	unsignedRows[uint32](t)
@@ -27,6 +27,7 @@ func newTable() *table {
 	boolRows(t)
 	wideRows(t)
 	quickRows(t)
+	reductionRows(t)
 	return t
 }
 
@@ -130,4 +131,17 @@ func quickRows(t *table) {
 	t.def(QuickNotEqual, "quick_not_equal", binary(ref.NotEqual[float32]))
 	t.def(QuickLess, "quick_less", binary(ref.Less[float32]))
 	t.def(QuickLessEqual, "quick_less_equal", binary(ref.LessEqual[float32]))
+}
+
+func reductionRows(t *table) {
+	t.reduces(Sum, reducing(func(x []bool) uint64 { return uint64(ref.Count(x)) }),
+		reducing(ref.SumOf[float64, float64]),
+		reducing(ref.SumOf[uint64, uint8]), reducing(ref.SumOf[uint64, int8]),
+		reducing(ref.SumOf[uint64, uint16]), reducing(ref.SumOf[uint64, int16]),
+		reducing(ref.SumOf[uint64, uint32]), reducing(ref.SumOf[uint64, int32]),
+		reducing(ref.SumOf[uint64, uint64]), reducing(ref.SumOf[uint64, int64]))
+	t.reduces(SumOfSquares, reducing(ref.SumOfSquares[float64, float64]),
+		reducing(ref.SumOfSquares[uint64, uint8]), reducing(ref.SumOfSquares[uint64, uint16]))
+	t.reduces(Greatest, reducing(ref.Greatest[uint8]), reducing(ref.Greatest[uint16]),
+		reducing(ref.Greatest[uint32]), reducing(ref.Greatest[uint64]))
 }
