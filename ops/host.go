@@ -8,6 +8,7 @@ import (
 
 // A Host is a Go slice in memory that its device can address. Kernels read it
 // through [Of] and write it through [Into] with no copy on the CPU.
+// A Run that uses it waits for its work, and if cancelled, for the part already queued.
 type Host[T Elem] struct {
 	block *engine.HostBlock
 	slice []T

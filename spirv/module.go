@@ -79,9 +79,13 @@ const (
 	opReturnValue        = 254
 
 	modelGLCompute = 5
+	modeLocalSize  = 17
 
+	storageUniform = 2
 	storagePrivate = 6
+	storageBuffer  = 12
 
+	decorationBufferBlock   = 3
 	decorationAliased       = 20
 	decorationNonWritable   = 24
 	decorationBinding       = 33
@@ -96,7 +100,7 @@ func (in instruction) opcode() uint32 { return in[0] & 0xFFFF }
 
 // shortest is the fewest words of each instruction whose operands this package reads.
 var shortest = map[uint32]int{
-	opName: 3, opEntryPoint: 4, opCapability: 2, opTypeInt: 4, opTypeVector: 4, opTypeStruct: 2,
+	opName: 3, opEntryPoint: 4, opCapability: 2, opTypeInt: 4, opTypeVector: 4, opTypeStruct: 2, opTypePointer: 4,
 	opFunction: 5, opFunctionParameter: 3, opFunctionCall: 4, opVariable: 4, opDecorate: 3, opLoopMerge: 4,
 }
 
@@ -107,10 +111,8 @@ type Module struct {
 	functions []*function
 	byID      map[uint32]*function
 	names     map[string]uint32
-	members   map[uint32][]uint32 // of each vector and struct type
-	variables map[uint32]bool     // the global ones
-	bindings  map[uint32]uint32   // of variables
-	sets      map[uint32]uint32
+	members   map[uint32][]uint32  // of each vector and struct type
+	variables map[uint32]bool      // the global ones
 	owners    map[uint32]*function // of precise values, the only local ones with a decoration
 	entry     instruction
 	uint      uint32
@@ -133,7 +135,6 @@ func Parse(code []byte) (*Module, error) {
 	m := &Module{
 		words: make([]uint32, len(code)/4), byID: map[uint32]*function{}, names: map[string]uint32{},
 		members: map[uint32][]uint32{}, variables: map[uint32]bool{}, owners: map[uint32]*function{},
-		bindings: map[uint32]uint32{}, sets: map[uint32]uint32{},
 	}
 	for i := range m.words {
 		m.words[i] = binary.LittleEndian.Uint32(code[4*i:])
@@ -196,12 +197,6 @@ func (m *Module) declare(in instruction) {
 		if in[2] == decorationNoContraction {
 			m.owners[in[1]] = nil
 		}
-		if len(in) > 3 && in[2] == decorationBinding {
-			m.bindings[in[1]] = in[3]
-		}
-		if len(in) > 3 && in[2] == decorationDescriptorSet {
-			m.sets[in[1]] = in[3]
-		}
 	}
 	m.globals = append(m.globals, in)
 }
@@ -241,18 +236,3 @@ func (m *Module) Words() []uint32 { return m.words }
 
 // Has reports whether m has a function with the given name.
 func (m *Module) Has(name string) bool { return m.byID[m.names[name]] != nil }
-
-// CheckInterface reports whether m is SPIR-V that Vulkan 1.1 takes, with no
-// descriptor beyond the first buffers bindings of set 0.
-func (m *Module) CheckInterface(buffers int) error {
-	const newest = 0x00010300
-	if version := m.words[versionWord]; version > newest {
-		return fmt.Errorf("SPIR-V %d.%d is newer than the 1.3 of Vulkan 1.1", version>>16, version>>8&0xFF)
-	}
-	for id, binding := range m.bindings {
-		if m.sets[id] != 0 || int(binding) >= buffers {
-			return fmt.Errorf("the shader has set %d, binding %d, beyond its %d buffers in set 0", m.sets[id], binding, buffers)
-		}
-	}
-	return nil
-}

@@ -5,6 +5,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -62,10 +63,16 @@ func (d *Device) Err() error {
 		return expr.Errorf(expr.ErrDevice, "the device is nil")
 	case d.openErr != nil:
 		return d.openErr
-	case d.executor == nil || d.closing.Load():
+	case d.executor == nil:
 		return errDeviceClosed
 	}
-	return d.executor.Err()
+	switch lost := d.executor.Err(); {
+	case !d.closing.Load():
+		return lost
+	case lost != nil: // Default closes a lost device under its users
+		return fmt.Errorf("%w: %w", errDeviceClosed, lost)
+	}
+	return errDeviceClosed
 }
 
 // enter keeps d open until leave.
@@ -73,10 +80,12 @@ func (d *Device) enter() error {
 	if err := d.Err(); err != nil {
 		return err
 	}
-	d.calls.RLock()
+	if !d.calls.TryRLock() { // only Close takes the lock, and it may keep it for seconds
+		return d.Err()
+	}
 	if d.closing.Load() {
 		d.calls.RUnlock()
-		return errDeviceClosed
+		return d.Err()
 	}
 	return nil
 }

@@ -40,8 +40,12 @@ func (d *Device) NewHost(t op.Type, n int) (*HostBlock, error) {
 	}
 	block := &HostBlock{Bytes: bytes, storage: d.adopt(memory, size)}
 	hosts.Lock()
-	defer hosts.Unlock()
 	hosts.blocks = append(hosts.blocks, block)
+	hosts.Unlock()
+	if err := d.Err(); err != nil { // Default may have found no slices on d, and be closing it
+		block.Close()
+		return nil, err
+	}
 	return block, nil
 }
 
@@ -55,6 +59,12 @@ func (h *hostBlocks) remove(match func(*HostBlock) bool) {
 	h.Lock()
 	defer h.Unlock()
 	h.blocks = slices.DeleteFunc(h.blocks, match)
+}
+
+func (h *hostBlocks) has(d *Device) bool {
+	h.RLock()
+	defer h.RUnlock()
+	return slices.ContainsFunc(h.blocks, func(b *HostBlock) bool { return b.storage.device == d })
 }
 
 // find returns the storage that holds the Go memory at data, and where.

@@ -4,6 +4,6 @@ package engine
 
 import "errors"
 
-func surveyVulkan() survey {
+func surveyVulkan(func(error)) survey {
 	return survey{skipped: []error{errors.New("this program was built with the novulkan tag")}, release: func() {}}
 }

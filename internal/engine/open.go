@@ -50,8 +50,9 @@ type survey struct {
 	release    func()
 }
 
-func newSurvey() survey {
-	s := surveyVulkan()
+// newSurvey passes the loader's own errors to complain, unless that is nil.
+func newSurvey(complain func(error)) survey {
+	s := surveyVulkan(complain)
 	s.candidates = append(s.candidates, goDevice)
 	slices.SortStableFunc(s.candidates, func(a, b candidate) int {
 		return cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind))
@@ -61,7 +62,7 @@ func newSurvey() survey {
 
 // Devices lists the devices, best first.
 func Devices() []Info {
-	s := newSurvey()
+	s := newSurvey(nil)
 	defer s.release()
 	infos := make([]Info, len(s.candidates))
 	for i, c := range s.candidates {
@@ -73,15 +74,25 @@ func Devices() []Info {
 // Skipped says why Open("") passes over a loader, driver or device.
 // It opens each device to find out.
 func Skipped() []error {
-	s := newSurvey()
-	defer s.release()
+	var (
+		mu         sync.Mutex
+		complaints []error
+	)
+	s := newSurvey(func(err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if !slices.ContainsFunc(complaints, func(known error) bool { return known.Error() == err.Error() }) {
+			complaints = append(complaints, err)
+		}
+	})
 	for _, c := range s.candidates {
 		d, err := c.start(Options{})
 		if err = errors.Join(err, d.Close()); err != nil {
 			s.skipped = append(s.skipped, err)
 		}
 	}
-	return s.skipped
+	s.release()
+	return append(s.skipped, complaints...)
 }
 
 func (c candidate) start(o Options) (*Device, error) {
@@ -99,7 +110,7 @@ func Open(name string, o Options) (*Device, error) {
 	if strings.EqualFold(name, "go") {
 		return goDevice.start(o) // without starting any driver
 	}
-	s := newSurvey()
+	s := newSurvey(nil)
 	defer s.release()
 	if name == "" {
 		for _, c := range s.candidates {
@@ -115,7 +126,8 @@ func Open(name string, o Options) (*Device, error) {
 	for i, c := range s.candidates {
 		names = append(names, fmt.Sprintf("%d %s (%s)", i, c.Name, c.Kind))
 	}
-	return nil, expr.Errorf(expr.ErrDevice, "no device matches %q among %s", name, strings.Join(names, ", "))
+	unknown := expr.Errorf(expr.ErrDevice, "no device matches %q among %s", name, strings.Join(names, ", "))
+	return nil, errors.Join(unknown, errors.Join(s.skipped...))
 }
 
 func (s survey) find(name string) int {
@@ -147,7 +159,11 @@ func Default() *Device {
 			return Broken(err)
 		}
 		shared.device = d
-		go old.Close() //nolint:errcheck // its users have had the error; closing a lost device may take a while
+		// Closing would unmap slices that the program still uses, so a device
+		// that has any is left to the collector.
+		if !hosts.has(old) {
+			go old.Close() //nolint:errcheck // its users have had the error; closing a lost device may take a while
+		}
 	}
 	return shared.device
 }

@@ -60,10 +60,19 @@ type registry struct {
 	mu     sync.Mutex
 	leases map[*lease]weak.Pointer[storage]
 	bytes  atomic.Int64
+	live   atomic.Int64 // bytes after the last reclaim
 }
+
+// slack is how far tensors may grow, beyond doubling, before dropped ones are
+// looked for. The collector cannot see their size, so it may not run until the
+// memory is full, which on a device that shares the host's would end the process.
+const slack = 512 << 20
 
 func (d *Device) adopt(memory executor.Memory, bytes int) *storage {
 	r := d.tensors
+	if r.bytes.Load() > 2*r.live.Load()+slack {
+		r.reclaim()
+	}
 	s := &storage{lease: &lease{memory: memory, bytes: bytes, owner: r}, device: d}
 	s.cleanup = runtime.AddCleanup(s, (*lease).close, s.lease)
 	r.bytes.Add(int64(bytes))
@@ -107,6 +116,7 @@ func (r *registry) closeWhere(match func(weak.Pointer[storage]) bool) {
 func (r *registry) reclaim() {
 	runtime.GC()
 	r.closeWhere(func(s weak.Pointer[storage]) bool { return s.Value() == nil })
+	r.live.Store(r.bytes.Load())
 }
 
 func (r *registry) closeAll() { r.closeWhere(func(weak.Pointer[storage]) bool { return true }) }

@@ -9,8 +9,8 @@ import (
 	"github.com/vkops/vkops/internal/gpu"
 )
 
-func surveyVulkan() survey {
-	instance, err := gpu.Connect()
+func surveyVulkan(complain func(error)) survey {
+	instance, err := gpu.Connect(complain)
 	if err != nil {
 		return survey{skipped: []error{fmt.Errorf("Vulkan did not start: %w", err)}, release: func() {}} //nolint:staticcheck // a name
 	}

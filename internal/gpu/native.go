@@ -9,7 +9,6 @@ import (
 	"github.com/vkops/vkops/internal/expr"
 	"github.com/vkops/vkops/internal/kernel"
 	"github.com/vkops/vkops/spirv"
-	"github.com/vkops/vkops/vk"
 )
 
 type shader struct {
@@ -19,8 +18,16 @@ type shader struct {
 
 // NewShader implements executor.Native.
 func (d *Device) NewShader(ctx context.Context, module *spirv.Module, buffers int) (executor.Shader, error) {
-	if most := d.vk.Physical().Limits.MaxStorageBuffers; buffers < 1 || buffers > most {
+	limits := d.vk.Physical().Limits
+	if most := min(limits.MaxStorageBuffers, limits.MaxResources); buffers < 1 || buffers > most {
 		return nil, expr.Errorf(expr.ErrRange, "a shader has from 1 to %d buffers on this device, not %d", most, buffers)
+	}
+	size, invocations := module.WorkgroupSize(), 1
+	for axis, extent := range size {
+		if invocations *= extent; extent < 1 || extent > limits.MaxWorkgroupSize[axis] || invocations > limits.MaxWorkgroupInvocations {
+			return nil, expr.Errorf(expr.ErrRange, "a workgroup of %v is outside the device's %v, with %d invocations in all",
+				size, limits.MaxWorkgroupSize, limits.MaxWorkgroupInvocations)
+		}
 	}
 	p := d.pipelines.start(layoutKey{storage: buffers}, nil, module.Words)
 	return shader{d, p}, p.wait(ctx)
@@ -68,7 +75,7 @@ func (s shader) Dispatch(ctx context.Context, groups [3]int, push []byte, memory
 }
 
 // Lend implements executor.Native.
-func (d *Device) Lend(ctx context.Context, memory []executor.Memory, f func(executor.Handles) error) error {
+func (d *Device) Lend(ctx context.Context, memory []executor.Memory, f func(executor.Handles) error) (err error) {
 	handles := executor.Handles{
 		Instance: d.instance.Handle(), PhysicalDevice: d.vk.Physical().Handle(), Device: d.vk.Handle(),
 		Queue: d.vk.Queue().Handle(), QueueFamily: uint32(d.vk.Queue().Family()),
@@ -86,32 +93,10 @@ func (d *Device) Lend(ctx context.Context, memory []executor.Memory, f func(exec
 	if err := d.queue.lock(ctx); err != nil {
 		return err
 	}
-	defer func() { <-d.queue.submitting }()
-	err := f(handles)
-	return errors.Join(err, d.queue.settle())
-}
-
-// settle waits for what another binding has submitted, and lets the host read
-// its results. The caller must hold the right to submit.
-func (q *queue) settle() error {
-	b, _ := q.idleBatch()
-	b.stream.reset()
-	err := errors.Join(b.buffer.Reset(), b.fence.Reset())
-	if err == nil {
-		err = b.buffer.Begin(vk.OneTime)
-	}
-	if err == nil {
-		b.buffer.Barrier(vk.StageAll, vk.AccessMemoryWrite, vk.StageAll|vk.StageHost, vk.AccessMemoryRead|vk.AccessMemoryWrite|vk.AccessHostRead)
-		err = b.buffer.End()
-	}
-	if err == nil {
-		err = q.device.vk.Queue().Submit(b.fence, b.buffer)
-	}
-	if err == nil {
-		_, err = q.block(context.Background(), b.fence)
-	}
-	if err != nil {
-		return q.fail(errors.Join(errStuck, err))
-	}
-	return nil
+	defer func() { // even if f panics
+		<-d.queue.submitting
+		d.queue.add(command{}, nil, nil, 0) // so that the host, too, can read what f's work wrote
+		err = errors.Join(err, d.queue.outwait(d.queue.last()))
+	}()
+	return f(handles)
 }

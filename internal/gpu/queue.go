@@ -2,7 +2,7 @@ package gpu
 
 import (
 	"context"
-	"slices"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,13 +23,15 @@ const (
 	eagerBatches = 2
 	// waitSlice is how often a blocked wait looks at its context.
 	waitSlice = 5 * time.Millisecond
+	// retryAfter is the pause between submissions that find no memory, each of which runs the collector.
+	retryAfter = 50 * time.Millisecond
 	// hungAfter is how long a closing device may finish nothing.
 	hungAfter = 5 * time.Second
 )
 
 var (
 	errHung  = expr.Errorf(expr.ErrDevice, "it finished no work for %v", hungAfter)
-	errStuck = expr.Errorf(expr.ErrDevice, "work that others can see could not be waited for")
+	errStuck = expr.Errorf(expr.ErrDevice, "it had no memory to finish its work for %v", hungAfter)
 )
 
 // A queue runs commands in order. Whoever has the turn adds them, and they are
@@ -172,8 +174,7 @@ func (q *queue) submitInBackground(ctx context.Context) {
 			err = q.flush(ctx)
 		}
 		if outOfMemory(err) { // the commands are kept; any other error has failed the queue
-			time.Sleep(waitSlice)
-			q.wake()
+			time.AfterFunc(retryAfter, q.wake)
 		}
 	}
 }
@@ -266,114 +267,24 @@ func (q *queue) submit() error {
 // idleBatch returns the finished batch that has the closed stream recorded, or
 // else the one that has rested longest.
 func (q *queue) idleBatch() (b *batch, recorded bool) {
-	for ; b == nil; q.mu.Unlock() { // a watcher of a finished batch is about to leave it
-		q.mu.Lock()
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for {
 		for _, other := range q.batches {
-			if !q.finished(other.serial) || other.watchers > 0 {
-				continue
-			}
-			if recorded = other.stream.equal(&q.closed); recorded || b == nil || other.serial < b.serial {
+			switch {
+			case !q.finished(other.serial) || other.watchers > 0:
+			case other.stream.equal(&q.closed):
+				return other, true
+			case b == nil || other.serial < b.serial:
 				b = other
 			}
-			if recorded {
-				break
-			}
 		}
-	}
-	return b, recorded
-}
-
-// wait submits the commands up to s, if need be, and waits for them.
-func (q *queue) wait(ctx context.Context, s serial) error {
-	q.mu.Lock()
-	submitted := q.submitted >= s
-	q.mu.Unlock()
-	if !submitted {
-		if err := q.flush(ctx); err != nil {
-			q.wake()
-			return err
+		if b != nil {
+			return b, false
 		}
-	}
-	return q.await(ctx, s)
-}
-
-// watch returns the batch of the submission s, unless that is known to be finished.
-func (q *queue) watch(s serial) *batch {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	i := slices.IndexFunc(q.batches, func(b *batch) bool { return b.serial == s })
-	if i < 0 || q.finished(s) {
-		return nil
-	}
-	q.batches[i].watchers++
-	return q.batches[i]
-}
-
-func (q *queue) unwatch(b *batch, signaled bool) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if b.watchers--; signaled && !q.finished(b.serial) {
-		q.completed.Store(b.serial)
-	}
-}
-
-// poll notes the submissions that have finished. An error will show again to whoever waits.
-func (q *queue) poll() {
-	for signaled := q.err() == nil; signaled; {
-		b := q.watch(q.completed.Load() + 1)
-		if b == nil {
-			return
-		}
-		var err error
-		if signaled, err = b.fence.Status(); err != nil {
-			_ = q.troubled(err)
-		}
-		q.unwatch(b, signaled)
-	}
-}
-
-// await waits for the submission s, which has been made.
-func (q *queue) await(ctx context.Context, s serial) error {
-	b := q.watch(s)
-	if b == nil {
-		return q.err()
-	}
-	signaled, err := q.block(ctx, b.fence)
-	q.unwatch(b, signaled)
-	return err
-}
-
-func (q *queue) block(ctx context.Context, fence *vk.Fence) (signaled bool, err error) {
-	start := time.Now()
-	progress, since := q.completed.Load(), start
-	for retried := false; ; {
-		if err = q.err(); err != nil {
-			return false, err
-		}
-		polling := time.Since(start) < q.pollFor
-		if polling {
-			signaled, err = fence.Status()
-		} else {
-			signaled, err = fence.Wait(waitSlice)
-		}
-		switch {
-		case signaled:
-			return true, nil
-		case err != nil && (retried || !outOfMemory(err)):
-			return false, q.troubled(err)
-		case err != nil:
-			retried = true
-		case polling:
-		case ctx.Err() != nil:
-			return false, ctx.Err()
-		default:
-			q.poll()
-			if now := q.completed.Load(); now != progress || !q.closing.Load() {
-				progress, since = now, time.Now()
-			} else if time.Since(since) > hungAfter {
-				return false, q.fail(errHung)
-			}
-		}
+		q.mu.Unlock()
+		runtime.Gosched() // a watcher of a finished batch is about to leave it
+		q.mu.Lock()
 	}
 }
 
@@ -381,15 +292,20 @@ func (q *queue) block(ctx context.Context, fence *vk.Fence) (signaled bool, err 
 func (q *queue) stop() error {
 	q.cancel()
 	q.stopped.Wait()
-	return q.wait(context.Background(), q.last())
+	return q.outwait(q.last())
 }
 
 func (q *queue) destroy() {
 	if q == nil {
 		return
 	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	for _, b := range q.batches {
 		b.fence.Destroy()
+		b.stream.reset() // a pipeline's cleanup refers to the device, and would keep both for ever
 	}
+	q.open.reset()
+	q.closed.reset()
 	q.pool.Destroy()
 }

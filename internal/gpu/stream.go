@@ -17,7 +17,7 @@ type stream struct {
 }
 
 type command struct {
-	pipeline      *pipeline // or nil: a fill with one range, or a copy to the first from the second
+	pipeline      *pipeline // or nil: a full barrier with no range, a fill with one, or a copy to the first from the second
 	groups        [3]int
 	ranges, words int  // how many of the stream's it takes
 	barrier       bool // it must wait for the commands before it
@@ -103,6 +103,8 @@ func (b *batch) record(s *stream) error {
 			if err := b.dispatch(c, ranges[:c.ranges], words[:c.words]); err != nil {
 				return err
 			}
+		case c.ranges == 0:
+			b.buffer.Barrier(vk.StageAll, vk.AccessMemoryWrite, vk.StageAll|vk.StageHost, vk.AccessMemoryRead|vk.AccessMemoryWrite|vk.AccessHostRead)
 		case c.ranges == 1:
 			b.buffer.FillBuffer(dst[0].Buffer, dst[0].Offset, dst[0].Size, 0)
 		default:

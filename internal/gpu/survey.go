@@ -16,8 +16,18 @@ type Instance struct {
 }
 
 // Connect starts the drivers. With VKOPS_VALIDATE=1 they run under the validation layer.
-func Connect() (*Instance, error) {
-	in, err := vk.NewInstance(vk.InstanceOptions{Validate: os.Getenv("VKOPS_VALIDATE") == "1"})
+// If complain is given, it is told of the loader's errors: the only trace of a
+// driver that cannot be loaded. It may be called on any thread.
+func Connect(complain func(error)) (*Instance, error) {
+	options := vk.InstanceOptions{Validate: os.Getenv("VKOPS_VALIDATE") == "1"}
+	if complain != nil {
+		options.OnMessage = func(m vk.Message) {
+			if m.Error && !m.Finding {
+				complain(fmt.Errorf("the Vulkan loader says: %s", m.Text))
+			}
+		}
+	}
+	in, err := vk.NewInstance(options)
 	if err != nil {
 		return nil, err
 	}
