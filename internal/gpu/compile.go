@@ -36,10 +36,10 @@ type launch struct {
 // that copying one overlaps with the device's work on another.
 const (
 	smallestPiece = 1 << 20
-	largestPiece  = 8 << 20
+	largestPiece  = 16 << 20
 )
 
-func pieceBytes(total int) int { return min(max(floorPow2(total/8+1), smallestPiece), largestPiece) }
+func pieceBytes(total int) int { return min(max(floorPow2(total/4+1), smallestPiece), largestPiece) }
 
 // Compile implements executor.Executor.
 func (d *Device) Compile(ctx context.Context, p *plan.Program) (executor.Executable, error) {

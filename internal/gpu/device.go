@@ -10,6 +10,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/pbnjay/memory"
 
@@ -63,7 +64,7 @@ const maxCopiers = 12
 func Open(in *Instance, p *vk.PhysicalDevice, o Options, reclaim func()) (*Device, error) {
 	d := &Device{instance: in, reclaim: reclaim, limits: limitsOf(p).Lower(o.Limits), tuning: tuningOf(p, o)}
 	d.limits.WindowBytes = min(d.limits.WindowBytes, d.limits.AllocationBytes)
-	family, _ := p.ComputeFamily()
+	family := queueFamily(p)
 	options := vk.DeviceOptions{QueueFamily: family, Features: vk.Features{RobustBufferAccess: true}}
 	d.chooseMath(p, o, &options)
 	var err error
@@ -80,6 +81,16 @@ func Open(in *Instance, p *vk.PhysicalDevice, o Options, reclaim func()) (*Devic
 		return nil, err
 	}
 	return d, nil
+}
+
+// queueFamily prefers a queue that cannot draw: an H100 answers 2 µs sooner on it.
+func queueFamily(p *vk.PhysicalDevice) int {
+	computesOnly := func(f vk.QueueFamily) bool { return f.Flags&(vk.QueueCompute|vk.QueueGraphics) == vk.QueueCompute }
+	if family := slices.IndexFunc(p.QueueFamilies, computesOnly); family >= 0 {
+		return family
+	}
+	family, _ := p.ComputeFamily()
+	return family
 }
 
 func floorPow2(n int) int { return 1 << (bits.Len(uint(n)) - 1) }
@@ -110,7 +121,7 @@ func tuningOf(p *vk.PhysicalDevice, o Options) kernel.Tuning {
 		t = kernel.Discrete
 	case p.Type == vk.DeviceCPU && o.TuneAsGPU:
 		t = kernel.Discrete
-		t.PieceWork, t.ShortAxisFrom = kernel.Software.PieceWork, 0
+		t.PieceWork, t.ShortAxisFrom, t.Tickets = kernel.Software.PieceWork, 0, true
 	case p.Type == vk.DeviceCPU:
 		t = kernel.Software
 	}
@@ -224,19 +235,26 @@ func (d *Device) Close() error {
 		// Freeing what a hung device may still use would crash or block. It is
 		// all freed if the device ever comes to rest.
 		go func() {
-			_ = d.vk.WaitIdle() // it returns only once nothing runs, lost or not
+			d.waitIdle()
 			d.destroy()
 		}()
 		return err
 	}
 	if err != nil {
-		_ = d.vk.WaitIdle() // on a lost device this must return, and has nothing to add
+		d.waitIdle()
 	}
 	d.destroy()
 	if d.Err() != nil {
 		return nil // the calls that met the loss have reported it
 	}
 	return err
+}
+
+// waitIdle returns once nothing runs, which on a lost device must be soon.
+func (d *Device) waitIdle() {
+	for outOfMemory(d.vk.WaitIdle()) {
+		time.Sleep(retryAfter)
+	}
 }
 
 func (d *Device) destroy() {
@@ -250,10 +268,14 @@ func (d *Device) destroy() {
 	d.instance.Release()
 }
 
+// shortages are the errors that freeing memory may cure.
+var shortages = []error{
+	expr.ErrMemory, vk.ErrOutOfDeviceMemory, vk.ErrOutOfHostMemory,
+	vk.ErrTooManyObjects, vk.ErrMemoryMapFailed, vk.ErrOutOfPoolMemory, vk.ErrFragmentedPool,
+}
+
 func outOfMemory(err error) bool {
-	return errors.Is(err, expr.ErrMemory) || slices.ContainsFunc(
-		[]vk.Result{vk.ErrOutOfDeviceMemory, vk.ErrOutOfHostMemory, vk.ErrTooManyObjects, vk.ErrMemoryMapFailed, vk.ErrOutOfPoolMemory, vk.ErrFragmentedPool},
-		func(r vk.Result) bool { return errors.Is(err, r) })
+	return err != nil && slices.ContainsFunc(shortages, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 // explain gives a Vulkan error its cause in package ops, and notes a lost device.

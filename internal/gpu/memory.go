@@ -120,7 +120,7 @@ func (d *Device) Zero(ctx context.Context, m executor.Memory) error {
 }
 
 // stagingBudget bounds the staging memory of uploads in flight, and that of one run's downloads.
-const stagingBudget = 64 << 20
+const stagingBudget = 128 << 20
 
 // A leased is staging memory that the device uses until some work has finished.
 type leased struct {
@@ -175,4 +175,11 @@ func (q *queue) uses(e extent) bool {
 	defer q.mu.Unlock()
 	busy := len(q.open.commands) > 0 || !q.finished(q.taken)
 	return busy && slices.ContainsFunc(q.hazards, func(u use) bool { return u.block == e.block && u.offset == e.offset })
+}
+
+// idleWith reports whether the device is idle while at least so much work waits to be submitted.
+func (q *queue) idleWith(work int) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.work >= work && q.finished(q.taken)
 }

@@ -31,6 +31,9 @@ type run struct {
 	staged   []extent
 }
 
+// promptWork is enough work to hide the cost of submitting it.
+const promptWork = 1 << 25
+
 // A move is a copy on the device.
 type move struct{ dst, src extent }
 
@@ -57,7 +60,10 @@ func (x *executable) Queue(ctx context.Context, bound *executor.Run) (executor.R
 		r.paced = d.queue.last()
 		return r, nil
 	}
-	d.queue.wake()
+	// Waking the queue's goroutine is quicker for the caller, but keeps an idle device waiting.
+	if err != nil || !d.queue.idleWith(promptWork) || d.queue.flush(ctx) != nil {
+		d.queue.wake()
+	}
 	r.paced = d.queue.last()
 	return nil, r.close(err)
 }
@@ -75,8 +81,8 @@ func (r *run) Collect(ctx context.Context) error {
 func (r *run) close(err error) error {
 	d := r.device
 	if err != nil && r.Borrowed {
-		if stuck := d.queue.wait(context.Background(), r.paced); stuck != nil {
-			err = errors.Join(err, d.queue.fail(errors.Join(errStuck, stuck)))
+		if stuck := d.queue.outwait(r.paced); stuck != nil {
+			err = errors.Join(err, stuck)
 		}
 	}
 	for _, pending := range r.downloads {

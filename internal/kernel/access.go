@@ -196,7 +196,7 @@ func (k *Kernel) findCompacted(a *access, size int) {
 }
 
 // maxExchanged is the most blocks in a span that is exchanged.
-const maxExchanged = 8
+const maxExchanged = 4
 
 // findExchanges marks the dense spans of several blocks that are stored where
 // every invocation takes part.
@@ -204,6 +204,8 @@ func (k *Kernel) findExchanges(t Target) {
 	stores := k.Finish.Stores
 	if k.Form == plan.Map {
 		stores = k.Body.Stores
+	} else if k.Form == plan.Reduce && k.Count(k.Shape, true) > 64 {
+		return // its stores are few, and shared memory would cost it resident workgroups
 	}
 	for _, s := range stores {
 		a := &k.accesses[s.Operand]

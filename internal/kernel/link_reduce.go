@@ -28,8 +28,15 @@ func (l linker) reduce() {
 
 	// Lanes past a row's end matter only if the lanes are to be combined.
 	rowWise := l.Reduced.Has(l.vector)
-	l.fold(l.hook("hook_fold"), terms, rowWise)
-	if rowWise && 2*l.weight()*l.length*l.depth <= lanes*l.tuning.CodeBudget {
+	l.feature("has_batches", l.rows > 1)
+	if rowWise {
+		l.fold(l.hook("hook_fold"), terms, true)
+	}
+	switch {
+	case !rowWise:
+		l.feature("is_whole", true)
+		l.fold(l.hook("hook_fold_whole"), terms, false)
+	case l.affords(2):
 		t = l.hook("hook_is_whole")
 		t.locateTile(t.Params[0], t.Params[1])
 		t.Return(t.Call("index_is_whole", t.valid, t.Uint(l.length)))

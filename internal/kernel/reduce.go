@@ -44,8 +44,24 @@ func (k *Kernel) layReduce(t Target) (next *plan.Pass) {
 			if cut() {
 				k.carry()
 			}
+			k.chooseBatch()
 			return next
 		}
+	}
+}
+
+// oneRow reports whether each result's terms lie along one long axis, the last.
+func (k *Kernel) oneRow() bool {
+	last := len(k.Shape) - 1
+	return k.Reduced == 1<<last && k.Step[last] >= 8*longRow
+}
+
+// chooseBatch has an invocation load several tiles at a time, where only its last can be an edge.
+func (k *Kernel) chooseBatch() {
+	batch := k.tuning.FoldBatch
+	edgesLast := !k.Reduced.Has(k.vector) && k.Count(k.Shape, true) >= 16*k.depth || k.oneRow() && k.block == 0
+	if edgesLast && len(k.Body.Stores) == 0 && k.affords(2*batch) {
+		k.rows = batch
 	}
 }
 
@@ -84,7 +100,7 @@ func (k *Kernel) hasTeams() bool { return k.tuning.Teams && k.Reduced.Has(k.vect
 
 func (k *Kernel) chooseTeams(t Target) {
 	kept, reduced := k.tiles(k.kept, k.Step), k.tiles(k.reduced, k.Step)
-	threads, least := k.tuning.ColumnThreads, k.tuning.ColumnTiles
+	threads, least := k.tuning.ColumnSums/k.length, k.tuning.ColumnTiles
 	if k.Reduced.Has(k.vector) {
 		threads, least = k.tuning.RowThreads, k.tuning.RowTiles
 	}
@@ -97,7 +113,9 @@ func (k *Kernel) chooseTeams(t Target) {
 	}
 	k.fitTeams(t)
 	if reduced > k.team*k.tuning.DirectTiles && 2*kept*k.team <= threads {
-		k.parts = min(threads/(kept*k.team), reduced/(k.team*least))
+		// Beyond one wave of invocations, more parts only shorten the last wave's tail.
+		most := threads / (kept * k.team)
+		k.parts = max(min(most/4, reduced/(k.team*least)), min(most, reduced/(k.team*4*least)))
 	}
 	k.parts = max(k.parts, ceilDiv(k.mostTiles(k.reduced), k.team*k.loopLimit()))
 	k.parts = max(min(k.parts, t.Groups*k.groupSize/(kept*k.team)), 1)

@@ -39,7 +39,7 @@ func (k *Kernel) tile() {
 	last := len(k.Shape) - 1
 	k.tiling = tiling{vector: last, short: none, depth: 1}
 	k.length = max(lanes, k.tuning.TileBytes/k.widest(false))
-	if k.Reduced.Has(last) && k.Step[last] >= longRow && len(k.Body.Stores) == 0 {
+	if k.Reduced.Has(last) && k.Step[last] >= longRow && len(k.Body.Stores) == 0 && !k.oneRow() {
 		k.length = max(k.length, floorPow2(k.tuning.FoldBytes/k.sourceBytes()))
 	}
 	if k.isShort(last) {
@@ -48,11 +48,15 @@ func (k *Kernel) tile() {
 	if k.Form == plan.Reduce && !k.Reduced.Has(k.vector) && k.Count(k.Step, true) <= 4*k.depth {
 		k.length = max(lanes, k.tuning.TileBytes/k.widest(true)) // the results are much of the traffic
 	}
-	for k.length > lanes && (k.length*k.depth > maxTileElements || k.length >= 2*k.Step[k.vector] && k.vector > 0 ||
-		k.weight()*k.length*k.depth > lanes*k.tuning.CodeBudget) {
+	for k.length > lanes && (k.length*k.depth > maxTileElements || k.length >= 2*k.Step[k.vector] && k.vector > 0 || !k.affords(1)) {
 		k.length /= 2
 	}
 	k.orderDigits()
+}
+
+// affords reports whether the code for one tile may stand in a kernel so many times.
+func (k *Kernel) affords(copies int) bool {
+	return copies*k.weight()*k.length*k.depth <= lanes*k.tuning.CodeBudget
 }
 
 // sourceBytes returns the bytes that the body loads for each element, and at least 1.

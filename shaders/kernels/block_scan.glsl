@@ -22,35 +22,47 @@ Sum scan_join(const Sum earlier, const Sum later) {
 #define GET_SUM(cells, at, plane, marked) \
 	Sum(cells[at], hook_is_wide() ? cells[at + plane] : 0u, marked ? cells[at + (hook_is_wide() ? 2u : 1u) * plane] : 0u)
 
-const uint BLOCK_RAKE = 16u;
-const uint BLOCK_CELLS = GROUP_SIZE + GROUP_SIZE / BLOCK_RAKE;
+// Each of the first few invocations scans one rake of cells, and then they scan
+// the rakes' totals. The others only wait, which costs less than helping.
+const uint BLOCK_TEETH = 16u, BLOCK_RAKES = GROUP_SIZE / BLOCK_TEETH;
+const uint BLOCK_PITCH = BLOCK_TEETH + 1u; // a rake's total follows its cells, which also spreads the banks
+const uint BLOCK_STARTS = BLOCK_RAKES * BLOCK_PITCH, BLOCK_CELLS = BLOCK_STARTS + BLOCK_RAKES + 1u;
 shared uint block_cells[3u * BLOCK_CELLS];
+
+void block_put(const uint cell, const Sum sum, const bool marked) { PUT_SUM(block_cells, cell, BLOCK_CELLS, sum, marked) }
+
+Sum block_get(const uint cell, const bool marked) { return GET_SUM(block_cells, cell, BLOCK_CELLS, marked); }
 
 struct Scanned { Sum before, total; };
 
 // Returns the join of the earlier invocations' sums, and of all. Every invocation
 // must call it. Unless marked, every mark must be 0.
 Scanned block_scan(const Sum own, const bool marked) {
-	uint rake = LOCAL / BLOCK_RAKE, tooth = LOCAL % BLOCK_RAKE;
-	PUT_SUM(block_cells, LOCAL, BLOCK_CELLS, own, marked)
+	uint rake = LOCAL / BLOCK_TEETH;
+	block_put(LOCAL + rake, own, marked);
 	barrier();
 
-	Sum within = NO_SUM;
-	[[unroll]] for (uint i = 0u; i < BLOCK_RAKE - 1u; i++) {
-		Sum other = GET_SUM(block_cells, rake * BLOCK_RAKE + i, BLOCK_CELLS, marked);
-		within = scan_join(within, mix(NO_SUM, other, bvec3(i < tooth)));
-	}
-	if (tooth == BLOCK_RAKE - 1u) {
-		Sum whole = scan_join(within, own);
-		PUT_SUM(block_cells, GROUP_SIZE + rake, BLOCK_CELLS, whole, marked)
+	[[dont_flatten]] if (LOCAL < BLOCK_RAKES) {
+		Sum sum = NO_SUM;
+		[[unroll]] for (uint i = 0u; i < BLOCK_TEETH; i++) {
+			Sum cell = block_get(LOCAL * BLOCK_PITCH + i, marked);
+			block_put(LOCAL * BLOCK_PITCH + i, sum, marked);
+			sum = scan_join(sum, cell);
+		}
+		block_put(LOCAL * BLOCK_PITCH + BLOCK_TEETH, sum, marked);
 	}
 	barrier();
 
-	// The next call writes these cells only after its first barrier.
-	Sum before = NO_SUM, total = NO_SUM;
-	[[unroll]] for (uint i = 0u; i < GROUP_SIZE / BLOCK_RAKE; i++) {
-		before = mix(before, total, bvec3(i == rake));
-		total = scan_join(total, GET_SUM(block_cells, GROUP_SIZE + i, BLOCK_CELLS, marked));
+	[[dont_flatten]] if (LOCAL <= BLOCK_RAKES) {
+		Sum sum = NO_SUM;
+		[[unroll]] for (uint i = 0u; i < BLOCK_RAKES; i++) {
+			sum = scan_join(sum, mix(NO_SUM, block_get(i * BLOCK_PITCH + BLOCK_TEETH, marked), bvec3(i < LOCAL)));
+		}
+		block_put(BLOCK_STARTS + LOCAL, sum, marked);
 	}
-	return Scanned(scan_join(before, within), total);
+	barrier();
+
+	// The next call overwrites only an invocation's own cell before its first barrier.
+	Sum before = scan_join(block_get(BLOCK_STARTS + rake, marked), block_get(LOCAL + rake, marked));
+	return Scanned(before, block_get(BLOCK_STARTS + BLOCK_RAKES, marked));
 }

@@ -9,7 +9,7 @@
 
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const uint SCRATCH_WORDS = 1;
-layout(constant_id = 2) const uint ROWS = 1; // of a scan's tile
+layout(constant_id = 2) const uint ROWS = 1; // tiles that an invocation loads at a time
 layout(constant_id = 3) const uint EXCHANGE_BLOCKS = 1;
 
 #define GROUP_SIZE gl_WorkGroupSize.x

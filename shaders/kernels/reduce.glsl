@@ -8,6 +8,7 @@ ARGUMENT(part_step)   // from the first tile of one part to that of the next
 ARGUMENT(part_span)   // from a part's first tile to its end
 ARGUMENT(tile_step)   // between the tiles of one invocation
 FEATURE(has_teams)
+FEATURE(has_batches)
 
 uint hook_part(const uint team) { return 0u; }
 
@@ -35,7 +36,12 @@ void kernel_reduce() {
 
 	uint first = part * hook_part_step();
 	uint end = working ? min(first + hook_part_span(), hook_reduced_tiles()) : 0u;
-	for (uint reduced = first + member; reduced < end; reduced += hook_tile_step()) {
+	uint reduced = first + member;
+	// Several tiles at a time keep more loads in flight. If the last is whole, all are.
+	for (uint reach = (ROWS - 1u) * hook_tile_step(); hook_has_batches() && reduced + reach < end && hook_is_whole(kept, reduced + reach);) {
+		[[unroll]] for (uint row = 0u; row < ROWS; row++, reduced += hook_tile_step()) hook_fold_whole(kept, reduced);
+	}
+	for (; reduced < end; reduced += hook_tile_step()) {
 		[[dont_flatten]] if (hook_is_whole(kept, reduced)) {
 			hook_fold_whole(kept, reduced);
 		} else {
