@@ -66,7 +66,12 @@ func (k *Kernel) cellWords() int {
 }
 
 func (k *Kernel) layScan(t Target) {
-	k.groupSize = min(t.Tuning.ScanGroupSize, t.GroupSize)
+	k.groupSize = t.Tuning.ScanGroupSize
+	if k.Form == plan.Compact {
+		k.groupSize = t.Tuning.CompactGroupSize
+	}
+	const leastSharedBytes = 64 // of each invocation
+	k.groupSize = min(k.groupSize, t.GroupSize, floorPow2(t.SharedBytes/leastSharedBytes))
 	k.Step = k.Shape
 	k.tile()
 	room := t.SharedBytes/4 - 4*k.groupSize // the rest is block_scan's
