@@ -25,9 +25,10 @@ type Report struct {
 func IsClose[A, B Number](dst []bool, got []A, want []B, tol Tolerance) {
 	got, want = got[:len(dst)], want[:len(dst)]
 	g, w := converted[float64](got), converted[float64](want)
+	rel := min(tol.Rel, math.MaxFloat64) // ∞ × 0 would be NaN, and cancel Abs
 	for i, err := range errorsOf(got, want, tol) {
 		finite := !math.IsInf(g[i], 0) && !math.IsInf(w[i], 0)
-		dst[i] = err == 0 || finite && err <= tol.Abs+float64(tol.Rel*math.Abs(w[i]))
+		dst[i] = err == 0 || finite && err <= tol.Abs+float64(rel*math.Abs(w[i]))
 	}
 }
 

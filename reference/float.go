@@ -123,7 +123,7 @@ func widen[T halfFloat](dst []float32, x []T) {
 		}
 	case []half.BFloat16:
 		for i, v := range x {
-			dst[i] = v.Float32()
+			dst[i] = math.Float32frombits(uint32(v.Bits) << 16) // v.Float32 would not be inlined here
 		}
 	}
 }
@@ -141,6 +141,10 @@ func (halves[T]) inBlocks(n int, a, b []T, f func(start int, a, b []float32)) {
 	for start := 0; start < n; start += block {
 		size := min(block, n-start)
 		widen(s.a[:size], a[start:])
+		if &a[0] == &b[0] {
+			f(start, s.a[:size], s.a[:size])
+			continue
+		}
 		widen(s.b[:size], b[start:])
 		f(start, s.a[:size], s.b[:size])
 	}

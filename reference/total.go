@@ -21,7 +21,7 @@ func SumOf[R Summand, T native](x []T) R {
 
 // SumOfSquares is [SumOf] the squares of x.
 func SumOfSquares[R Summand, T native](x []T) R {
-	square := func(v T) R { return R(R(v) * R(v)) } // the conversion rules out a fused multiply-add
+	square := func(v T) R { return R(R(v) * R(v)) } //nolint:unconvert // it rules out a fused multiply-add
 	var sum R
 	for ; len(x) >= 4; x = x[4:] {
 		sum += (square(x[0]) + square(x[1])) + (square(x[2]) + square(x[3]))

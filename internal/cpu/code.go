@@ -78,9 +78,11 @@ func (c *code) trace(in *plan.Instr) (source, calls int) {
 	return source, calls + 1
 }
 
-// renames reports whether in changes its argument's type but none of its bits.
+// renames reports whether in changes none of its argument's bits.
 func renames(in *plan.Instr) bool {
-	return in.Verb == plan.Call && in.Func.Op == op.Wrap && in.Func.In.Size() == in.Type.Size()
+	o, from := in.Func.Op, in.Func.In
+	ranksUnsigned := (o == op.Rank || o == op.Unrank) && from == in.Type
+	return in.Verb == plan.Call && (ranksUnsigned || o == op.Wrap && from.Size() == in.Type.Size())
 }
 
 // falses and trues are blocks of bools, which nothing may write to.

@@ -64,7 +64,7 @@ func (w *worker) compactPart(part int) {
 	before, total := w.tallies[part], w.tallies[part+1].count
 	for block, end := w.blocksOf(part); block < end && before.count < total && w.running(); block++ {
 		w.seek(block, false)
-		kept := positions(unsafe.Slice((*uint64)(w.at(w.places)), w.count), w.keeps())
+		kept := positions(unsafe.Slice((*uint64)(w.at(w.positions)), w.count), w.keeps())
 		if len(kept) == 0 {
 			continue
 		}

@@ -133,7 +133,7 @@ func (e *Executor) Compile(_ context.Context, p *plan.Program) (executor.Executa
 		}
 	}
 	for _, planned := range p.Passes {
-		x.passes = append(x.passes, newPass(planned))
+		x.passes = append(x.passes, newPass(planned, e.crew.Size()))
 	}
 	return x, nil
 }

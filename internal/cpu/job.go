@@ -72,15 +72,6 @@ func (w *worker) mapPart(part int) {
 	}
 }
 
-func (j *job) reduce() {
-	if j.slices > 1 {
-		j.partials = grow(j.partials, j.parts*j.stateBytes())
-	}
-	if j.share((*worker).reducePart) && j.slices > 1 {
-		j.worker(0).mergeSlices()
-	}
-}
-
 // grow returns at least size bytes, with unspecified contents.
 func grow(b []byte, size int) []byte {
 	if len(b) < size {

@@ -25,48 +25,61 @@ const (
 // A pass is a plan.Pass cut into blocks: runs of elements along one axis.
 type pass struct {
 	*plan.Pass
-	axis, length  int // of a block
-	kept, reduced int // how many blocks lie along those axes
-	slices        int // into which the reduced blocks are cut, to keep all cores busy
-	parts         int
 	elements      int
-	order         []int // of the axes, as blocks are numbered: the fastest first
-	places        int   // the register of a compaction's positions
+	axis, length  int      // of a block
+	blocks        plan.Vec // how many lie along each axis
+	order         []int    // of the axes as blocks are numbered, the fastest first
+	kept, reduced int      // how many blocks lie along those axes
+	slices        int      // into which the reduced blocks are cut, to keep all cores busy
+	parts         int
 	body, finish  code
 	folds         []fold
+	stateBytes    int // of the accumulators of every fold for one block of results
+	positions     int // a compaction's register
 	bytes         int // of a worker's registers
 }
 
-func newPass(planned *plan.Pass) *pass {
-	p := &pass{Pass: planned, axis: len(planned.Shape) - 1, kept: 1, reduced: 1, slices: 1}
-	p.elements = expr.Shape(p.Shape).Count()
+func newPass(planned *plan.Pass, cores int) *pass {
+	p := &pass{Pass: planned, elements: expr.Shape(planned.Shape).Count()}
 	p.cut()
-	for axis := range p.Shape {
-		if p.Reduced.Has(axis) {
-			p.reduced *= p.blocksAlong(axis)
-		} else {
-			p.kept *= p.blocksAlong(axis)
-		}
-	}
-	wanted := min(max(p.elements/partElements, 1), maxParts)
-	if p.Form == plan.Reduce && p.kept < 16 {
-		p.slices = min(max(wanted/p.kept, 1), p.reduced, 64)
-	}
-	p.parts = min(wanted, p.kept) * p.slices
-	if p.slices > 1 {
-		p.parts = p.kept * p.slices
-	}
+	p.divide(cores)
 	p.body, p.finish = p.newCode(&p.Body), p.newCode(&p.Finish)
 	p.planFolds()
 	if p.Form == plan.Compact {
-		p.places = p.register(op.U64)
+		p.positions = p.register(op.U64)
 	}
 	return p
+}
+
+// divide counts the blocks and groups them into parts.
+func (p *pass) divide(cores int) {
+	copy(p.blocks[:], p.Shape)
+	p.blocks[p.axis] = (p.Shape[p.axis] + p.length - 1) / p.length
+	p.kept, p.reduced, p.slices = 1, 1, 1
+	for axis := range p.Shape {
+		if p.Reduced.Has(axis) {
+			p.reduced *= p.blocks[axis]
+		} else {
+			p.kept *= p.blocks[axis]
+		}
+	}
+	wanted := min(max(p.elements/partElements, 1), maxParts)
+	p.parts = min(wanted, p.kept)
+	switch {
+	case p.Form == plan.Reduce && p.kept < 16 && wanted > p.kept:
+		p.slices = min(wanted/p.kept, p.reduced, 64)
+		p.parts *= p.slices
+	case p.Form == plan.Scan && p.Row > p.elements/p.parts && cores <= 2 && p.Folds[0].Type.Integer():
+		// Sharing out a row takes two readings, which two cores cannot repay.
+		// Floats share regardless, so that they add up alike on every machine.
+		p.parts = 1
+	}
 }
 
 // cut chooses the shape of the blocks and their order.
 func (p *pass) cut() {
 	last := len(p.Shape) - 1
+	p.axis = last
 	for axis, extent := range slices.Backward(p.Shape) {
 		p.order = append(p.order, axis)
 		if p.Shape[last] < shortRow && extent > p.Shape[p.axis] {
@@ -100,13 +113,6 @@ func (p *pass) transposed() (across int, ok bool) {
 // blocksOf returns the kept blocks lo ≤ block < hi that make up a part.
 func (p *pass) blocksOf(part int) (lo, hi int) {
 	return part * p.kept / p.parts, (part + 1) * p.kept / p.parts
-}
-
-func (p *pass) blocksAlong(axis int) int {
-	if axis == p.axis {
-		return (p.Shape[axis] + p.length - 1) / p.length
-	}
-	return p.Shape[axis]
 }
 
 // register reserves room for a block of t in each worker.

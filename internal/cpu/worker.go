@@ -17,7 +17,6 @@ type worker struct {
 	index            plan.Vec // of the block's first element
 	count            int      // of its elements
 	signSeen         bool     // so peak need not try its shortcut again in this job
-	ticks            int
 	_                [64]byte // keeps workers off each other's cache lines
 }
 
@@ -35,10 +34,9 @@ func (j *job) worker(i int) *worker {
 
 func (w *worker) at(register int) unsafe.Pointer { return unsafe.Pointer(&w.registers[register]) }
 
-// running reports whether the job is still wanted. It asks the context only now
-// and then, since that takes a lock.
+// running reports whether the job is still wanted.
 func (w *worker) running() bool {
-	if w.ticks++; w.ticks%16 == 0 && w.ctx.Err() != nil {
+	if w.ctx.Err() != nil {
 		w.stopped.Store(true)
 	}
 	return !w.stopped.Load()
@@ -50,8 +48,11 @@ func (w *worker) seek(block int, reduced bool) {
 		if w.Reduced.Has(axis) != reduced {
 			continue
 		}
-		blocks := w.blocksAlong(axis)
-		w.index[axis], block = block%blocks, block/blocks
+		if blocks := w.blocks[axis]; block < blocks {
+			w.index[axis], block = block, 0 // dividing is slow, and short rows come here often
+		} else {
+			w.index[axis], block = block%blocks, block/blocks
+		}
 		if axis == w.axis {
 			w.index[axis] *= w.length
 		}
