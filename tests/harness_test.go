@@ -44,7 +44,7 @@ var (
 		Bindings: 4, GroupSize: 128, SharedBytes: 16384,
 		WindowBytes: 4096, AllocationBytes: 16384, Groups: 3,
 	}}}
-	// asGPU makes a software device run the kernels that a discrete GPU would.
+	// asGPU makes any Vulkan device run the kernels that a discrete GPU would on large tensors.
 	asGPU = variant{"as-gpu", engine.Options{TuneAsGPU: true}}
 	// asIs is what users get.
 	asIs = variant{name: "default"}
@@ -147,7 +147,7 @@ func eachVariant(t *testing.T, test func(t *testing.T, d *ops.Device), variants 
 func (g target) eachVariant(t *testing.T, test func(t *testing.T, d *ops.Device), variants ...variant) {
 	t.Helper()
 	for _, v := range variants {
-		if v == asGPU && g.info.Kind != "software" {
+		if v == asGPU && g.info.Kind == "go" {
 			continue // it would change nothing
 		}
 		t.Run(g.label()+"-"+v.name, func(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/vkops/vkops/internal/engine"
+	"github.com/vkops/vkops/internal/plan"
 	"github.com/vkops/vkops/ops"
 	"github.com/vkops/vkops/reference"
 )
@@ -21,7 +23,31 @@ func setFlag(t *testing.T, name, value string) {
 	t.Cleanup(func() { require.NoError(t, flag.Set(name, old)) })
 }
 
+// A scale is the size of the tensors in a random formula, and how many formulas each kind of device gets.
+type scale struct {
+	maxElements    int
+	extents, terms []int // of any axis, and of a reduced one
+	depth          int
+	software, gpu  string
+	goDevice       string
+}
+
 func TestRandomFormulasOverRandomViews(t *testing.T) {
+	checkRandomFormulas(t, scale{
+		maxElements: 6000, extents: []int{3, 5, 2, 4, 16, 1, 33, 7, 130, 1025, 0}, terms: []int{3, 2, 4, 1, 17, 300}, depth: 4,
+		software: "12", gpu: "100", goDevice: "2000",
+	})
+}
+
+// Only large tensors reach several levels of partial sums, batches of tiles and the layouts for short axes.
+func TestRandomFormulasOverLargeViews(t *testing.T) {
+	checkRandomFormulas(t, scale{
+		maxElements: 1 << 20, extents: []int{1001, 3, 20011, 128, 4, 100, 5, 4096}, terms: []int{100, 3, 5000, 4, 40000, 12}, depth: 2,
+		software: "3", gpu: "100", goDevice: "40",
+	})
+}
+
+func checkRandomFormulas(t *testing.T, s scale) {
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
 		setFlag(t, "rapid.seed", "1")
 	}
@@ -29,20 +55,21 @@ func TestRandomFormulasOverRandomViews(t *testing.T) {
 	for _, g := range targets {
 		// rapid takes its count from a flag, so devices take turns.
 		t.Run(g.label(), func(t *testing.T) {
-			checks := "12"
-			if g.info.Kind == "go" {
-				checks = "2000"
+			checks := map[string]string{"software": s.software, "go": s.goDevice}[g.info.Kind]
+			setFlag(t, "rapid.checks", cmp.Or(os.Getenv("VKOPS_CHECKS"), checks, s.gpu))
+			variants := []variant{asIs, asGPU, tiny}
+			if s.maxElements > 1<<16 {
+				variants[2] = modest
 			}
-			setFlag(t, "rapid.checks", cmp.Or(os.Getenv("VKOPS_CHECKS"), checks))
 			g.eachVariant(t, func(t *testing.T, d *ops.Device) {
-				rapid.Check(t, func(t *rapid.T) { rapid.SampledFrom(everyNumber).Draw(t, "type").randomFormula(t, d) })
-			}, asIs, tiny, asGPU)
+				rapid.Check(t, func(t *rapid.T) { rapid.SampledFrom(everyNumber).Draw(t, "type").randomFormula(t, d, s) })
+			}, variants...)
 		})
 	}
 }
 
-// maxElements bounds every tensor in a random formula.
-const maxElements = 6000
+// modest cuts a large tensor into tens of pieces, where tiny would make thousands.
+var modest = variant{"modest", engine.Options{Limits: plan.Limits{WindowBytes: 1 << 17, AllocationBytes: 1 << 19}}}
 
 // A term is a formula, its elements as package reference computes them, and its text.
 type term[T reference.Number] struct {
@@ -54,26 +81,27 @@ type term[T reference.Number] struct {
 // A generator makes random formulas whose stored operands all lie in one tensor, so that they often overlap.
 type generator[T reference.Number] struct {
 	*rapid.T
+	scale
 	pool term[T]
 }
 
 // randomFormula runs a few steps that write into the pool, then reads it and one more formula back.
-func (numberOf[T]) randomFormula(t *rapid.T, d *ops.Device) {
-	data := noise[T](1, 2*maxElements)
+func (numberOf[T]) randomFormula(t *rapid.T, d *ops.Device, s scale) {
+	data := noise[T](1, 2*s.maxElements)
 	stored, err := ops.Clone(t.Context(), d, ops.Of(data))
 	require.NoError(t, err)
 	defer func() { require.NoError(t, stored.Close()) }()
-	g := &generator[T]{t, term[T]{stored, data, "pool"}}
+	g := &generator[T]{t, s, term[T]{stored, data, "pool"}}
 
 	var steps []ops.Step
 	for range g.between(0, 2) {
 		shape := g.shape()
-		source, views := g.formula(shape, 3), g.place(shape, 2)
+		source, views := g.formula(shape, s.depth-1), g.place(shape, 2)
 		t.Logf("pool%v = %s", views, source.text)
 		steps = append(steps, ops.Into(viewed(stored, views...), source.Tensor))
 		g.pool.data = written(g.pool.data, layoutOf([]int{len(data)}, views...), source.data)
 	}
-	last := g.formula(g.shape(), 4)
+	last := g.formula(g.shape(), s.depth)
 	t.Logf("result = %s", last.text)
 	result, pool := gives(last.Tensor, last.data...), gives(stored, g.pool.data...)
 	require.NoError(t, d.Run(t.Context(), append(steps, result.step, pool.step)...))
@@ -90,7 +118,7 @@ func oneOf[V any](t *rapid.T, choices ...V) V {
 func (g *generator[T]) shape() []int {
 	var shape []int
 	for range oneOf(g.T, 2, 1, 3, 4, 0) {
-		if extent := oneOf(g.T, 3, 5, 2, 4, 16, 1, 33, 7, 130, 1025, 0); product(shape)*extent <= maxElements/2 {
+		if extent := oneOf(g.T, g.extents...); product(shape)*extent <= g.maxElements/2 {
 			shape = append(shape, extent)
 		}
 	}
@@ -123,7 +151,7 @@ func (g *generator[T]) source(shape []int) (view, []int) {
 	case 4:
 		from = oneOf(g.T, []int{product(shape)}, fromACL(shape...))
 	}
-	if product(from) > maxElements || len(from) > 8 {
+	if product(from) > g.maxElements || len(from) > 8 {
 		return reshape(shape...), shape
 	}
 	return v, from
@@ -132,7 +160,7 @@ func (g *generator[T]) source(shape []int) (view, []int) {
 // place returns views that make a writable tensor of the given shape out of the pool.
 func (g *generator[T]) place(shape []int, depth int) []view {
 	if depth == 0 || g.between(0, 2) == 0 {
-		start := g.between(0, maxElements)
+		start := g.between(0, g.maxElements)
 		return []view{slice(0, start, start+product(shape)), reshape(shape...)}
 	}
 	v, from := g.source(shape)
@@ -177,7 +205,7 @@ func (g *generator[T]) operand(shape []int, depth int) term[T] {
 			from[axis] = 1
 		}
 	}
-	if product(from) > maxElements { // an empty shape may have long axes
+	if product(from) > g.maxElements { // an empty shape may have long axes
 		from = shape
 	}
 	x := g.formula(from, depth)
@@ -242,13 +270,17 @@ func (g *generator[T]) alongRows(shape []int, depth int) term[T] {
 
 func (g *generator[T]) reduction(shape []int, depth int) term[T] {
 	axis := g.between(0, len(shape))
-	from := slices.Insert(slices.Clone(shape), axis, oneOf(g.T, 3, 2, 4, 1, 17, 300))
-	if product(from) > maxElements || len(from) > 8 {
+	from := slices.Insert(slices.Clone(shape), axis, oneOf(g.T, g.terms...))
+	if product(from) > g.maxElements || len(from) > 8 {
 		return g.formula(shape, depth)
 	}
 	x := g.formula(from, depth)
 	if isFloat[T]() || g.between(0, 1) == 0 {
 		return term[T]{ops.Max(x.Tensor, axis), reduced(x.data, from, []int{axis}, reference.Max[T]), fmt.Sprintf("Max(%s, %d)", x.text, axis)}
+	}
+	if g.between(0, 1) == 0 {
+		sums := converted[T](reduced(x.data, from, []int{axis}, reference.Sum[int64, T]))
+		return term[T]{ops.Cast[T](ops.Sum[int64](x.Tensor, axis)), sums, fmt.Sprintf("Sum[int64](%s, %d)", x.text, axis)}
 	}
 	return term[T]{ops.Sum[T](x.Tensor, axis), reduced(x.data, from, []int{axis}, reference.Sum[T, T]), fmt.Sprintf("Sum(%s, %d)", x.text, axis)}
 }

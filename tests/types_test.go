@@ -35,7 +35,7 @@ type numberChecks interface {
 	order(*testing.T, *ops.Device)
 	orderedFlags(*testing.T, *ops.Device)
 	reductions(*testing.T, *ops.Device)
-	randomFormula(*rapid.T, *ops.Device)
+	randomFormula(*rapid.T, *ops.Device, scale)
 }
 
 var everyNumber = []numberChecks{

@@ -147,11 +147,13 @@ func (o Order) Extreme(x *Node, axes []int) *Node {
 
 // Position returns the row-major position within axes of the first extreme element.
 func (o Order) Position(x *Node, axes []int) *Node {
+	keys := o.ranks(x)
 	if x.Type.Float() {
-		zero := fixed(x.Type, 0)
-		x = Where(Compare(op.Equal, x, zero), zero, x) // −0 and +0 tie
+		// The two zeros tie. In either order they have the two middle ranks.
+		middle := uint64(1) << (x.Type.Bits() - 1)
+		keys = Where(Compare(op.Equal, keys, fixed(keys.Type, middle-1)), fixed(keys.Type, middle), keys)
 	}
-	return firstGreatest(o.ranks(x), axes)
+	return firstGreatest(keys, axes)
 }
 
 // firstGreatest takes the maximum of each key joined to a falling position.

@@ -121,9 +121,12 @@ func tuningOf(p *vk.PhysicalDevice, o Options) kernel.Tuning {
 		t = kernel.Discrete
 	case p.Type == vk.DeviceCPU && o.TuneAsGPU:
 		t = kernel.Discrete
-		t.PieceWork, t.ShortAxisFrom, t.Tickets = kernel.Software.PieceWork, 0, true
+		t.PieceWork, t.Tickets = kernel.Software.PieceWork, true
 	case p.Type == vk.DeviceCPU:
 		t = kernel.Software
+	}
+	if o.TuneAsGPU {
+		t.ShortAxisFrom = 0 // so that small tests reach the layouts of large tensors
 	}
 	if o.Limits != (plan.Limits{}) {
 		t.HostSums = 0 // or tests with shrunk limits would seldom reach the finishing kernels

@@ -27,7 +27,7 @@ const (
 	// PushWords is the number of arguments that go in push constants.
 	PushWords = 32
 	// OverflowBytes is the size of the uniform buffer that holds the other arguments.
-	OverflowBytes = 4096
+	OverflowBytes = 16 << 10
 
 	maxRampSpan = 1 << 29
 	maxElements = 1 << 30

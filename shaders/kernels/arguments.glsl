@@ -2,7 +2,7 @@
 // a skeleton asks for its own through hooks.
 
 layout(push_constant) uniform Pushed { uint words[32]; } pushed;
-layout(binding = 16, std140) uniform Overflow { uvec4 words[256]; } overflow;
+layout(binding = 16, std140) uniform Overflow { uvec4 words[1024]; } overflow;
 
 uint arg(const uint i) { return pushed.words[i]; }
 uint arg_overflow(const uint i) { return overflow.words[i >> 2][i & 3u]; }
