@@ -200,7 +200,7 @@ func TestEachFailureNamesItsCallAndLeaksNothing(t *testing.T) {
 				failCall(t, call, vk.ErrOutOfHostMemory)
 				err := try()
 				assert.ErrorIs(t, err, vk.ErrOutOfHostMemory)
-				assert.EqualError(t, err, call+": out of host memory")
+				assert.ErrorContains(t, err, call+": out of host memory")
 			})
 		}
 		_, createdSince := d.Objects()

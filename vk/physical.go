@@ -1,6 +1,7 @@
 package vk
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -95,7 +96,8 @@ type QueueFamily struct {
 }
 
 // PhysicalDevices lists every device, in the loader's order. Those older than
-// [Version11] are listed, but cannot be opened.
+// [Version11] are listed, but cannot be opened. If a driver fails to describe a
+// device, the others are returned with the error.
 func (in *Instance) PhysicalDevices() ([]*PhysicalDevice, error) {
 	handles, err := enumerate(func(count *uint32, items *uintptr) error {
 		return in.procs.EnumeratePhysicalDevices.try(in.handle, uintptr(unsafe.Pointer(count)), uintptr(unsafe.Pointer(items)))
@@ -103,25 +105,29 @@ func (in *Instance) PhysicalDevices() ([]*PhysicalDevice, error) {
 	if err != nil {
 		return nil, err
 	}
-	devices := make([]*PhysicalDevice, len(handles))
-	for i, handle := range handles {
+	var (
+		devices []*PhysicalDevice
+		errs    []error
+	)
+	for _, handle := range handles {
 		p := &PhysicalDevice{instance: in, handle: handle}
 		p.Extensions, err = extensionNames(func(count *uint32, items *vkExtensionProperties) error {
 			return in.procs.EnumerateDeviceExtensionProperties.try(handle, 0, uintptr(unsafe.Pointer(count)), uintptr(unsafe.Pointer(items)))
 		})
-		if err != nil {
-			return nil, err
-		}
 		p.readProperties()
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", p.Name, err))
+			continue
+		}
 		if p.APIVersion >= Version11 {
 			p.readChainedProperties()
 		}
 		p.readFeatures()
 		p.readMemory()
 		p.readQueueFamilies()
-		devices[i] = p
+		devices = append(devices, p)
 	}
-	return devices, nil
+	return devices, errors.Join(errs...)
 }
 
 // Handle returns the VkPhysicalDevice.

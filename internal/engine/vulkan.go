@@ -17,7 +17,7 @@ func surveyVulkan(complain func(error)) survey {
 	s := survey{release: instance.Release}
 	devices, err := instance.PhysicalDevices()
 	if err != nil {
-		s.skipped = append(s.skipped, fmt.Errorf("the Vulkan drivers listed no device: %w", err))
+		s.skipped = append(s.skipped, fmt.Errorf("a Vulkan driver did not list its devices: %w", err))
 	}
 	for _, p := range devices {
 		if err := gpu.Unfit(p); err != nil {
