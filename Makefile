@@ -3,7 +3,9 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
 WITH := scripts/with-tools
 # Tests see SwiftShader and every other driver at once, under the validation layer.
-GO_TEST := VKOPS_VALIDATE=1 $(WITH) loader swiftshader layer headers glslang spirv -- go test
+# Its check for hazards between submissions can be turned on only from outside.
+VALIDATE := VKOPS_VALIDATE=1 VK_LAYER_ENABLES=VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT
+GO_TEST := $(VALIDATE) $(WITH) loader swiftshader layer headers glslang spirv -- go test
 
 export CGO_ENABLED := 0
 

@@ -132,14 +132,14 @@ func TestTheProgramCacheIsBoundedAndPlansOutliveIt(t *testing.T) {
 func TestThePoolsAreBounded(t *testing.T) {
 	d := vulkanTargets(t)[0].open(t, asIs)
 	var hosts []*ops.Host[uint8]
-	for range 6 {
+	for range 10 {
 		hosts = append(hosts, newHost[uint8](t, d, 64<<20))
 	}
 	for _, h := range hosts {
 		require.NoError(t, h.Close())
 	}
 	require.NoError(t, d.Wait(t.Context()))
-	assert.LessOrEqual(t, d.Stats().StagingBytes, int64(256<<20))
+	assert.LessOrEqual(t, d.Stats().StagingBytes, int64(512<<20))
 }
 
 // BenchmarkGrowth times a first Run, planning included, at a usual size and at ten times that.

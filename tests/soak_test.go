@@ -147,12 +147,11 @@ func TestSoak(t *testing.T) {
 	}
 }
 
-func TestASoakOfNewFormulasKeepsFewKernels(t *testing.T) {
+func TestTheKernelCacheIsBounded(t *testing.T) {
 	const formulas, cached = 625, 512
-	if os.Getenv("VKOPS_SOAK") == "" && !everything {
-		t.Skip("it builds hundreds of kernels, so it is left to make soak")
-	}
-	d := vulkanTargets(t)[0].open(t, asIs)
+	some := vulkanTargets(t)
+	// lavapipe, if it is there, is much the fastest: it compiles only what it dispatches.
+	d := some[max(0, slices.IndexFunc(some, func(g target) bool { return g.label() == "llvmpipe" }))].open(t, asIs)
 	operations := []func(ops.Tensor[uint32], uint32) ops.Tensor[uint32]{
 		ops.Add[uint32, uint32], ops.Mul[uint32, uint32], ops.BitXor[uint32, uint32], ops.BitOr[uint32, uint32], ops.Sub[uint32, uint32],
 	}
@@ -161,14 +160,14 @@ func TestASoakOfNewFormulasKeepsFewKernels(t *testing.T) {
 		for digits := formula + formulas; digits > 1; digits /= len(operations) {
 			x = operations[digits%len(operations)](x, 3)
 		}
-		return d.Run(t.Context(), ops.Into(new(uint32), x))
+		recorded, err := d.Record(ops.Into(new(uint32), x))
+		return cmp.Or(err, recorded.Close())
 	})
 	require.GreaterOrEqual(t, d.Stats().KernelsBuilt, int64(formulas))
 	for n := range 256 { // programs hold on to their kernels
 		download(t, d, ops.Of(make([]uint8, n)))
 	}
-	eventually(t, "the oldest kernels are freed", func() bool { return d.Stats().Kernels <= cached+formulas/10 })
-	t.Logf("%+v", d.Stats())
+	eventually(t, "the oldest kernels are freed", func() bool { return d.Stats().Kernels <= cached })
 }
 
 func TestAnEndlessLoopOfFramesStaysFlat(t *testing.T) {

@@ -24,9 +24,14 @@ func TestAFaultWhileOpeningIsAnErrorThatNamesIt(t *testing.T) {
 	g, survived := vulkanTargets(t)[0], 0
 	g.name = g.info.Name // an index would name the Go device once Vulkan has failed
 	for _, s := range sitesOf(few(2), func() { requireClosesClean(t, g.open(t, asIs)) }) {
-		in := (&injector{site: s, result: vk.ErrOutOfHostMemory, then: anyCall}).install()
+		in := (&injector{site: s, result: vk.ErrOutOfHostMemory}).install()
 		d, err := g.start(asIs)
 		survived += count(in.lift())
+		if err == nil {
+			require.Equal(t, "vkEnumerateDeviceExtensionProperties", s.call, "only that call may be about another device")
+			requireClosesClean(t, d)
+			continue
+		}
 		require.ErrorIs(t, err, ops.ErrDevice, "at %v", s)
 		require.ErrorContains(t, err, s.call)
 		require.Nil(t, d)
@@ -59,6 +64,15 @@ func TestOpenPassesOverADeviceThatDoesNotStart(t *testing.T) {
 		in.lift()
 		assert.ErrorContains(t, errors.Join(skipped...), call+": initialization failed")
 	}
+}
+
+func TestOneDriversFailureHidesNoOtherDevice(t *testing.T) {
+	alone(t)
+	vulkanTargets(t)
+	all := ops.Devices()
+	in := (&injector{site: site{"vkEnumerateDeviceExtensionProperties", 1}, result: vk.ErrOutOfHostMemory}).install()
+	defer in.lift()
+	assert.Len(t, ops.Devices(), len(all)-1)
 }
 
 func TestOpeningTheGoDeviceStartsNoDriver(t *testing.T) {

@@ -23,7 +23,7 @@ type wrongResult struct{ error }
 
 // newWorkload returns one whose data differ with the round, so that no stale result is right.
 func newWorkload(d *ops.Device, round int) *workload {
-	return &workload{device: d, data: noise[uint32](round, 70001)}
+	return &workload{device: d, data: noise[uint32](round, 20001)}
 }
 
 func (w *workload) expect(ctx context.Context, e expectation) error {
@@ -85,8 +85,17 @@ func (w *workload) totals() []uint32 {
 	return want
 }
 
+// reduce does so twice: the host may finish a reduction that it is to receive, but not one that is kept.
 func (w *workload) reduce(ctx context.Context) error {
-	return w.expect(ctx, gives(ops.Max(w.y), slices.Max(w.inverted())))
+	want := slices.Max(w.inverted())
+	kept, err := ops.Clone(ctx, w.device, ops.Max(w.y))
+	if err == nil {
+		err = w.expect(ctx, gives(kept, want))
+	}
+	if err == nil {
+		err = w.expect(ctx, gives(ops.Max(w.y), want))
+	}
+	return cmp.Or(err, kept.Close())
 }
 
 func (w *workload) scan(ctx context.Context) error {
