@@ -18,7 +18,7 @@ type run struct {
 	temporaries  []allocation // by buffer
 	downloads    []download   // oldest first
 	hostBindings executor.Run // for a reduction that the host finishes
-	paced        serial       // the piece before the last one
+	paced        serial       // the submission that a run on borrowed memory must outwait next
 
 	// These serve one piece.
 	dispatch kernel.Dispatch
@@ -56,15 +56,16 @@ func (x *executable) Queue(ctx context.Context, bound *executor.Run) (executor.R
 	for i := range r.temporaries {
 		r.temporaries[i].Free()
 	}
-	if err == nil && (len(r.downloads) > 0 || r.Borrowed) {
-		r.paced = d.queue.last()
+	r.paced = d.queue.last()
+	switch {
+	case err == nil && (len(r.downloads) > 0 || r.Borrowed):
 		return r, nil
-	}
-	// Waking the queue's goroutine is quicker for the caller, but keeps an idle device waiting.
-	if err != nil || !d.queue.idleWith(promptWork) || d.queue.flush(ctx) != nil {
+	case d.queue.finished(r.paced):
+	case d.queue.idleWith(promptWork) && d.queue.flush(ctx) == nil:
+		// Waking the queue's goroutine would be quicker for the caller, but keep an idle device waiting.
+	default:
 		d.queue.wake()
 	}
-	r.paced = d.queue.last()
 	return nil, r.close(err)
 }
 
