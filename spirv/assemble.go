@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync/atomic"
 )
 
@@ -18,10 +19,25 @@ type Options struct {
 	// Round32 and Exact64 declare what the Float32 and Float64 builds need,
 	// through VK_KHR_shader_float_controls.
 	Round32, Exact64 bool
-	// KeepLoops drops the hints to unroll, which cost software drivers more time
-	// to compile than they save.
+	// KeepLoops forbids unrolling, which costs software drivers more time to
+	// compile than it saves.
 	KeepLoops bool
 }
+
+// From the SPIR-V specification.
+const (
+	opTypeVoid          = 19
+	opTypeFunction      = 33
+	opConstantTrue      = 41
+	opSpecConstantOp    = 52
+	opMemberDecorate    = 72
+	opPhi               = 245
+	opBranch            = 249
+	opBranchConditional = 250
+
+	decorationBuiltIn = 11
+	loopDontUnroll    = 2
+)
 
 // From SPV_KHR_float_controls.
 const (
@@ -32,7 +48,7 @@ const (
 	floatControls                      = "SPV_KHR_float_controls\x00\x00"
 )
 
-// Assemble returns the kernel, less the functions and variables that it never reaches.
+// Assemble returns the kernel, less everything that it never reaches.
 func (k *Kernel) Assemble(o Options) []uint32 {
 	m := k.module
 	reached := map[uint32]bool{}
@@ -41,14 +57,15 @@ func (k *Kernel) Assemble(o Options) []uint32 {
 	}
 	k.reach(reached, m.entry[2])
 
-	words := append(make([]uint32, 0, 1<<14), m.words[:headerWords]...)
-	words = k.appendGlobals(words, reached, o)
-	words = append(words, k.declared...)
+	code := append(make([]uint32, 0, 1<<12), k.declared...)
 	for _, f := range m.functions {
 		if reached[f.id] {
-			words = k.appendFunction(words, f, o)
+			code = k.appendFunction(code, f, o)
 		}
 	}
+	words := append(make([]uint32, 0, 1<<11+len(code)), m.words[:headerWords]...)
+	words = k.appendGlobals(words, k.unused(code, reached), o)
+	words = append(words, code...)
 	words[boundWord] = k.nextID
 	if observe := observer.Load(); observe != nil {
 		(*observe)(words)
@@ -72,26 +89,63 @@ func (k *Kernel) reach(reached map[uint32]bool, id uint32) {
 	}
 }
 
-func (k *Kernel) appendGlobals(words []uint32, reached map[uint32]bool, o Options) []uint32 {
+// declares returns the type, constant or variable that a global instruction declares, or 0.
+func (in instruction) declares() uint32 {
+	switch opcode := in.opcode(); {
+	case opcode >= opTypeVoid && opcode <= opTypeFunction:
+		return in[1]
+	case opcode >= opConstantTrue && opcode <= opSpecConstantOp, opcode == opVariable:
+		return in[2]
+	}
+	return 0
+}
+
+// unused returns, by id, the declarations and precise values that code has no need of.
+func (k *Kernel) unused(code []uint32, reached map[uint32]bool) []bool {
+	m := k.module
+	mentioned, unused := make([]bool, k.nextID), make([]bool, k.nextID)
+	mention := func(words []uint32) {
+		for _, word := range words {
+			if word < k.nextID { // a literal that looks like an id only keeps it needlessly
+				mentioned[word] = true
+			}
+		}
+	}
+	mention(code)
+	for _, in := range m.globals {
+		if in.opcode() == opDecorate && in[2] == decorationBuiltIn {
+			mention(in[1:2]) // the workgroup's size counts even where nothing reads it
+		}
+	}
+	for _, in := range slices.Backward(m.globals) {
+		if id := in.declares(); reached[id] || mentioned[id] && id != 0 && !m.variables[id] {
+			mention(in)
+		} else {
+			unused[id] = id != 0
+		}
+	}
+	for id, owner := range m.owners {
+		unused[id] = owner != nil && !reached[owner.id]
+	}
+	return unused
+}
+
+func (k *Kernel) appendGlobals(words []uint32, unused []bool, o Options) []uint32 {
 	m := k.module
 	for i, in := range m.globals {
 		if in.opcode() != opCapability && m.globals[i-1].opcode() == opCapability {
 			words = o.appendExtension(words)
 		}
-		switch in.opcode() {
-		case opVariable:
-			if !reached[in[2]] {
-				continue
-			}
-		case opDecorate:
-			target := in[1]
-			if owner := m.owners[target]; owner != nil && !reached[owner.id] || m.variables[target] && !reached[target] {
-				continue
-			}
-			if in[2] == decorationBinding {
-				words = o.Buffers[int(in[3])].appendDecorations(words, target)
-				continue
-			}
+		subject := in.declares()
+		if in.opcode() == opDecorate || in.opcode() == opMemberDecorate {
+			subject = in[1]
+		}
+		if unused[subject] {
+			continue
+		}
+		if in.opcode() == opDecorate && in[2] == decorationBinding {
+			words = o.Buffers[int(in[3])].appendDecorations(words, subject)
+			continue
 		}
 		words = append(words, in...)
 		if in.opcode() == opExecutionMode {
@@ -143,7 +197,7 @@ func (k *Kernel) appendFunction(words []uint32, f *function, o Options) []uint32
 	for _, in := range f.code {
 		words = append(words, in...)
 		if in.opcode() == opLoopMerge && o.KeepLoops {
-			words[len(words)-1] = 0
+			words[len(words)-1] = loopDontUnroll
 		}
 		if h == nil || in.opcode() != opLabel {
 			continue

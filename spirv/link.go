@@ -83,8 +83,8 @@ func (k *Kernel) Variable(like Value) Variable {
 	return Variable{id, like.typ}
 }
 
-// A Hook is the new body of an empty function: straight-line code in which
-// equal calls that return a value are made once.
+// A Hook is the new body of an empty function: a list of calls, in which equal
+// ones that return a value are made once.
 type Hook struct {
 	*Kernel
 	Params []Value
@@ -154,6 +154,30 @@ func (h *Hook) Get(v Variable) Value {
 
 // Set writes a variable.
 func (h *Hook) Set(v Variable, to Value) { h.code = emit(h.code, opStore, v.id, to.id) }
+
+// Loop runs body until the bool that it gives is false, and returns the last
+// state. body takes the state that it gave on the trip before, or first.
+func (h *Hook) Loop(first []Value, body func(state []Value) (next []Value, again Value)) []Value {
+	before, header, inside, latch, after := h.newID(), h.newID(), h.newID(), h.newID(), h.newID()
+	jump := func(label uint32) { h.code = emit(emit(h.code, opBranch, label), opLabel, label) }
+	jump(before)
+	jump(header)
+	state, pending := make([]Value, len(first)), make([]int, len(first))
+	for i, v := range first {
+		state[i] = Value{h.newID(), v.typ}
+		h.code = emit(h.code, opPhi, v.typ, state[i].id, v.id, before, 0, latch)
+		pending[i] = len(h.code) - 2
+	}
+	h.code = emit(h.code, opLoopMerge, after, latch, loopDontUnroll)
+	jump(inside)
+	next, again := body(state)
+	for i, at := range pending {
+		h.code[at] = next[i].id
+	}
+	jump(latch)
+	h.code = emit(emit(h.code, opBranchConditional, again.id, header, after), opLabel, after)
+	return next
+}
 
 // Return makes v the hook's result.
 func (h *Hook) Return(v Value) { h.result = v }

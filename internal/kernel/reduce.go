@@ -10,8 +10,11 @@ import (
 )
 
 const (
-	// maxLoop keeps an invocation far from lavapipe's cap of 65535 iterations.
-	maxLoop = 4096
+	// maxLoop is the iterations that an invocation may spend on folding. It leaves
+	// the rest of lavapipe's cap of 65535, which all its loops share, for finishing.
+	maxLoop = 1 << 15
+	// innerTrips is the most iterations of a loop over four lanes or words.
+	innerTrips = 5
 	// maxFloatChain is the most float64 additions in a row, which err by at most 1.2e-13.
 	maxFloatChain = 1024
 	// scatteredPartials is the most sums that are cheap to write far apart.
@@ -85,7 +88,7 @@ func (k *Kernel) loopLength() int { return ceilDiv(k.mostTiles(k.reduced), k.tea
 func (k *Kernel) loopLimit() int {
 	length, depth := k.resultTile()
 	terms := k.length * k.depth / (length * depth) // that a tile adds to each result
-	limit := min(maxLoop, expr.FoldTerms/terms)
+	limit := min(maxLoop/k.tileTrips(), expr.FoldTerms/terms)
 	if slices.ContainsFunc(k.Folds, func(f plan.Fold) bool { return f.Type.Float() }) {
 		inLane := terms
 		if length == 1 {
@@ -94,6 +97,20 @@ func (k *Kernel) loopLimit() int {
 		limit = min(limit, maxFloatChain/inLane)
 	}
 	return limit
+}
+
+// tileTrips bounds the iterations that folding one tile takes. Float arithmetic
+// loops on rare operands, and stores do at the ends of rows.
+func (k *Kernel) tileTrips() int {
+	loops := 0
+	for _, in := range k.Body.Instrs {
+		loops += count01(in.Verb == plan.Call && in.Func.Out.Float())
+	}
+	for _, s := range k.Body.Stores {
+		loops += 2 * k.Operands[s.Operand].Type.Words()
+	}
+	const own = 8 // the fold's loops, with room to spare
+	return own + innerTrips*loops*k.depth*ceilDiv(k.length, lanes)
 }
 
 func (k *Kernel) hasTeams() bool { return k.tuning.Teams && k.Reduced.Has(k.vector) }

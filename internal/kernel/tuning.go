@@ -55,8 +55,8 @@ var Integrated = func() Tuning {
 
 // Software is tuned on SwiftShader and lavapipe, where barriers and compiling are dear.
 var Software = Tuning{
-	GroupSize: 64, TileBytes: 16, CodeBudget: 48, PieceWork: 1 << 26,
+	GroupSize: 128, TileBytes: 16, CodeBudget: 48, PieceWork: 1 << 26,
 	ShortAxis: 4, ShortAxisFrom: 1 << 18,
-	HostSums: 4096, RowThreads: 1 << 10, FoldBatch: 1, ColumnSums: 1 << 14, RowTiles: 64, ColumnTiles: 64, DirectTiles: 1024,
-	ScanGroupSize: 32, CompactGroupSize: 32, ScanBytes: 256, CompactFlags: 32, CompactRound: 32, Reach: 16, Patience: 64, Tickets: true,
+	HostSums: 4096, RowThreads: 1 << 11, FoldBatch: 1, ColumnSums: 1 << 14, RowTiles: 64, ColumnTiles: 64, DirectTiles: 1024,
+	ScanGroupSize: 32, CompactGroupSize: 32, ScanBytes: 256, CompactFlags: 32, CompactRound: 32, Reach: 16, Patience: 16, Tickets: true,
 }

@@ -8,6 +8,23 @@ uvec4 unpack_signed(const uvec4 words, const uvec4 shifts, const uint bits) {
 	return uvec4(ivec4(words << (32u - bits - shifts)) >> (32u - bits));
 }
 
+// The same for SwiftShader, which shifts one lane at a time. A field is short
+// enough to be a float, and scaling it by a power of two is exact.
+
+uvec4 field_scaled_down(const uvec4 field, const uvec4 shifts) {
+	return uvec4(ivec4(vec4(ivec4(field)) * FLOATS((127u - shifts) << 23)));
+}
+
+uvec4 unpack_unsigned_by_scaling(const uvec4 words, const uvec4 shifts, const uint bits) {
+	uint mask = (1u << bits) - 1u;
+	return field_scaled_down(words & (uvec4(mask) << shifts), shifts) & mask;
+}
+
+uvec4 unpack_signed_by_scaling(const uvec4 words, const uvec4 shifts, const uint bits) {
+	uint room = 32u - bits;
+	return field_scaled_down(words * (uvec4(1u) << (room - shifts)) & (~0u << room), uvec4(room));
+}
+
 // Products, since their bits do not meet, and GPUs multiply and add in one step.
 uint pack(const uvec4 values, const uint mask, const uvec4 places) {
 	uvec4 placed = (values & mask) * places;
@@ -52,4 +69,12 @@ Words2 lane_offset(const uvec4 offsets, const uint baseLow, const uint baseHigh)
 // Returns 1 where an index is in a table of the given length.
 uvec4 lane_in_table(const Words2 index, const uint length) {
 	return less_u64(index, Words2(uvec4(length), ZEROS));
+}
+
+// For a loop over the lanes.
+bool lane_exists(const uint lane) { return lane < 4u; }
+
+uint lane_at(const uvec4 v, const uint lane) {
+	uvec2 pair = mix(v.xy, v.zw, bvec2(lane >= 2u));
+	return mix(pair.x, pair.y, (lane & 1u) != 0u);
 }

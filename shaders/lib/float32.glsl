@@ -22,35 +22,27 @@ uvec4 soft_mul_f32(const uvec4 a, const uvec4 b) {
     return unless(special_product(FORMAT_f32, a, b), ((a ^ b) & TOP_BIT) | rounded(FORMAT_f32, topped_up(product)));
 }
 
-uvec4 add_f32(const uvec4 a, const uvec4 b) {
 #ifdef NATIVE_F32
-    uvec4 result;
-    [[dont_flatten]] if (ordinary_sum(FORMAT_f32, a, b)) {
-        precise vec4 sum = FLOATS(a) + FLOATS(b);
-        result = mix(BITS(sum), a & b & TOP_BIT, equal(sum, vec4(0.0)));
-    } else {
-        result = soft_add_f32(a, b);
-    }
-    return result;
-#else
-    return soft_add_f32(a, b);
-#endif
+
+uvec4 quick_add_f32(const uvec4 a, const uvec4 b) {
+    precise vec4 sum = FLOATS(a) + FLOATS(b);
+    return mix(BITS(sum), a & b & TOP_BIT, equal(sum, vec4(0.0)));
 }
 
-uvec4 mul_f32(const uvec4 a, const uvec4 b) {
-#ifdef NATIVE_F32
-    uvec4 result;
-    [[dont_flatten]] if (ordinary_factors(FORMAT_f32, a, b)) {
-        precise vec4 product = FLOATS(a) * FLOATS(b);
-        result = MAGNITUDE(FORMAT_f32, BITS(product)) | ((a ^ b) & TOP_BIT);
-    } else {
-        result = soft_mul_f32(a, b);
-    }
-    return result;
-#else
-    return soft_mul_f32(a, b);
-#endif
+uvec4 quick_mul_f32(const uvec4 a, const uvec4 b) {
+    precise vec4 product = FLOATS(a) * FLOATS(b);
+    return MAGNITUDE(FORMAT_f32, BITS(product)) | ((a ^ b) & TOP_BIT);
 }
+
+QUICK_IF(uvec4, add_f32, ordinary_sum(FORMAT_f32, a, b))
+QUICK_IF(uvec4, mul_f32, ordinary_factors(FORMAT_f32, a, b))
+
+#else
+
+uvec4 add_f32(const uvec4 a, const uvec4 b) { return soft_add_f32(a, b); }
+uvec4 mul_f32(const uvec4 a, const uvec4 b) { return soft_mul_f32(a, b); }
+
+#endif
 
 #define DIFFERENCES(T)                                                                      \
     uvec4 sub_##T(const uvec4 a, const uvec4 b) { return add_##T(a, b ^ FORMAT_##T.sign); } \

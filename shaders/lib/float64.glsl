@@ -1,21 +1,5 @@
 // Float64 arithmetic.
 
-Words2 soft_add_f64(const Words2 a, const Words2 b) {
-    bvec4 swap = below(magnitude_f64(a), magnitude_f64(b));
-    Words2 larger = choose(swap, b, a), smaller = choose(swap, a, b);
-    uvec4 x = MAGNITUDE(FORMAT_f64, larger.hi), y = MAGNITUDE(FORMAT_f64, smaller.hi);
-    uvec4 field = EXPONENT_FIELD(FORMAT_f64, x), smaller_field = EXPONENT_FIELD(FORMAT_f64, y);
-
-    // The top bit is left free for a carry.
-    Words2 base = shift_up(Words2(larger.lo, SIGNIFICAND(FORMAT_f64, x, field)), 10u);
-    Words2 step = shift_up(Words2(smaller.lo, SIGNIFICAND(FORMAT_f64, y, smaller_field)), 10u);
-    Words2 sum = add_u64(base, negated_if(IS_NEGATIVE(a.hi ^ b.hi), shift_sticky(step, field - smaller_field)));
-
-    Unrounded2 exact = raised(Unrounded2(ivec4(field) + (1 - FORMAT_f64.bias), sum), min(leading_zeros(sum), field));
-    Special special = special_sum(FORMAT_f64, summary(a), summary(b), IS_ZERO(sum.lo | sum.hi));
-    return unless(special, with_sign(larger.hi, at_most_infinity(encode(exact))));
-}
-
 Words2 soft_mul_f64(const Words2 a, const Words2 b) {
     Unrounded2 x = decode(a), y = decode(b);
     Words4 product = full_product(x.significand, y.significand);
@@ -26,6 +10,17 @@ Words2 soft_mul_f64(const Words2 a, const Words2 b) {
 
 #ifdef NATIVE_F64
 
+#ifdef ONE_LANE
+
+double doubles(const Words2 x) { return packDouble2x32(uvec2(x.lo, x.hi)); }
+
+Words2 words(const double x) {
+    uvec2 halves = unpackDouble2x32(x);
+    return Words2(halves.x, halves.y);
+}
+
+#else
+
 dvec4 doubles(const Words2 x) {
     return dvec4(packDouble2x32(uvec2(x.lo.x, x.hi.x)), packDouble2x32(uvec2(x.lo.y, x.hi.y)),
                  packDouble2x32(uvec2(x.lo.z, x.hi.z)), packDouble2x32(uvec2(x.lo.w, x.hi.w)));
@@ -35,6 +30,8 @@ Words2 words(const dvec4 x) {
     uvec2 a = unpackDouble2x32(x.x), b = unpackDouble2x32(x.y), c = unpackDouble2x32(x.z), d = unpackDouble2x32(x.w);
     return Words2(uvec4(a.x, b.x, c.x, d.x), uvec4(a.y, b.y, c.y, d.y));
 }
+
+#endif
 
 Words2 quick_add_f64(const Words2 a, const Words2 b) {
     precise dvec4 sum = doubles(a) + doubles(b);
@@ -51,22 +48,51 @@ Words2 quick_mul_f64(const Words2 a, const Words2 b) {
     return words(product);
 }
 
-// Defines name as its quick form where the operands are ordinary, and its soft form elsewhere.
-#define QUICK_IF(name, ordinary)                                             \
-    Words2 name(const Words2 a, const Words2 b) {                            \
-        Words2 result;                                                       \
-        [[dont_flatten]] if (ordinary(FORMAT_f64, summary(a), summary(b))) { \
-            result = quick_##name(a, b);                                     \
-        } else {                                                             \
-            result = soft_##name(a, b);                                      \
-        }                                                                    \
-        return result;                                                       \
-    }
+// Only tiny sums need help. They are made 2⁶⁴ times as large, where nothing is
+// subnormal, and a subnormal sum is exact, so scaling it back rounds nothing.
+#define LIFT (64u << FORMAT_f64.fraction_bits)
+#define LIFTED_LEAST Words2(ZEROS, uvec4(LIFT + LEAST_NORMAL(FORMAT_f64)))
 
-QUICK_IF(add_f64, ordinary_sum)
-QUICK_IF(mul_f64, ordinary_factors)
+Words2 lifted(const Words2 x) {
+    Words2 normal = Words2(x.lo, MAGNITUDE(FORMAT_f64, x.hi) + LIFT);
+    // A subnormal is first read as if it had a leading bit, as in widened_magnitude.
+    precise dvec4 subnormal = fma(doubles(normal), dvec4(2.0), -doubles(LIFTED_LEAST));
+    return with_sign(x.hi, choose(lessThan(normal.hi, LIFTED_LEAST.hi), words(subnormal), normal));
+}
+
+Words2 lowered(const Words2 x) {
+    Words2 magnitude = magnitude_f64(x);
+    bvec4 subnormal = lessThan(magnitude.hi, LIFTED_LEAST.hi);
+    Words2 led = choose(subnormal, quick_add_f64(magnitude, LIFTED_LEAST), magnitude);
+    return with_sign(x.hi, Words2(led.lo, led.hi - mix(uvec4(LIFT), LIFTED_LEAST.hi, subnormal)));
+}
+
+Words2 soft_add_f64(const Words2 a, const Words2 b) {
+    bvec4 tiny = lessThan(LARGER_MAGNITUDE(FORMAT_f64, a.hi, b.hi), uvec4(LIFT));
+    Words2 sum = quick_add_f64(choose(tiny, lifted(a), a), choose(tiny, lifted(b), b));
+    return canonical(choose(tiny, lowered(sum), sum));
+}
+
+QUICK_IF(Words2, add_f64, ordinary_sum(FORMAT_f64, summary(a), summary(b)))
+QUICK_IF(Words2, mul_f64, ordinary_factors(FORMAT_f64, summary(a), summary(b)))
 
 #else
+
+Words2 soft_add_f64(const Words2 a, const Words2 b) {
+    bvec4 swap = below(magnitude_f64(a), magnitude_f64(b));
+    Words2 larger = choose(swap, b, a), smaller = choose(swap, a, b);
+    uvec4 x = MAGNITUDE(FORMAT_f64, larger.hi), y = MAGNITUDE(FORMAT_f64, smaller.hi);
+    uvec4 field = EXPONENT_FIELD(FORMAT_f64, x), smaller_field = EXPONENT_FIELD(FORMAT_f64, y);
+
+    // The top bit is left free for a carry.
+    Words2 base = shift_up(Words2(larger.lo, SIGNIFICAND(FORMAT_f64, x, field)), 10u);
+    Words2 step = shift_up(Words2(smaller.lo, SIGNIFICAND(FORMAT_f64, y, smaller_field)), 10u);
+    Words2 sum = add_u64(base, negated_if(IS_NEGATIVE(a.hi ^ b.hi), shift_sticky(step, field - smaller_field)));
+
+    Unrounded2 exact = raised(Unrounded2(ivec4(field) + (1 - FORMAT_f64.bias), sum), min(leading_zeros(sum), field));
+    Special special = special_sum(FORMAT_f64, summary(a), summary(b), IS_ZERO(sum.lo | sum.hi));
+    return unless(special, with_sign(larger.hi, at_most_infinity(encode(exact))));
+}
 
 Words2 add_f64(const Words2 a, const Words2 b) { return soft_add_f64(a, b); }
 Words2 mul_f64(const Words2 a, const Words2 b) { return soft_mul_f64(a, b); }

@@ -1,19 +1,4 @@
-// The floating-point formats, and IEEE 754's rules for zeros, infinities and NaNs.
-
-// A Format describes the word that holds the sign and the exponent.
-struct Format {
-    uint sign;
-    uint infinity;
-    uint nan; // the positive quiet one
-    uint fraction_bits; // in this word
-    int bias;
-    int digits; // of the whole significand
-};
-
-const Format FORMAT_f16 = Format(0x8000u, 0x7c00u, 0x7e00u, 10u, 15, 11);
-const Format FORMAT_bf16 = Format(0x8000u, 0x7f80u, 0x7fc0u, 7u, 127, 8);
-const Format FORMAT_f32 = Format(TOP_BIT, 0x7f800000u, 0x7fc00000u, 23u, 127, 24);
-const Format FORMAT_f64 = Format(TOP_BIT, 0x7ff00000u, 0x7ff80000u, 20u, 1023, 53);
+// IEEE 754's rules for zeros, infinities and NaNs.
 
 const Words2 NAN_f64 = Words2(ZEROS, uvec4(FORMAT_f64.nan));
 

@@ -1,18 +1,5 @@
 // Booleans and integers of up to 32 bits.
 
-struct Range {
-    int least;
-    uint greatest;
-};
-
-const Range RANGE_b8 = Range(0, 1u);
-const Range RANGE_u8 = Range(0, 0xffu);
-const Range RANGE_i8 = Range(-0x80, 0x7fu);
-const Range RANGE_u16 = Range(0, 0xffffu);
-const Range RANGE_i16 = Range(-0x8000, 0x7fffu);
-const Range RANGE_u32 = Range(0, ~0u);
-const Range RANGE_i32 = Range(int(TOP_BIT), ~TOP_BIT);
-
 // The bits that type T occupies, and the weight of its sign bit (0 if unsigned).
 #define MASK(T) (RANGE_##T.greatest - uint(RANGE_##T.least))
 #define BIAS(T) uint(-RANGE_##T.least)

@@ -4,7 +4,7 @@
 // A value is four lanes. Types of up to 32 bits take one uvec4: signed integers
 // are sign-extended, and booleans, unsigned integers and the bits of floats are
 // zero-extended. Wider types are the structs of words.glsl. Parameters are
-// const, so that they pass by value, and nothing loops.
+// const, so that they pass by value. Only float_quick.glsl has a loop.
 //
 // Three builds give the same bits:
 //   - With no macro, only what Vulkan 1.1 promises: float instructions serve
@@ -14,18 +14,6 @@
 //   - NATIVE_F64, on top of that: double exists, rounds to nearest even and
 //     keeps everything but subnormals.
 
-#include "lib/words.glsl"
-#include "lib/where.glsl"
-#include "lib/integer.glsl"
-#include "lib/integer64.glsl"
-#include "lib/integer_cast.glsl"
-#include "lib/float_format.glsl"
-#include "lib/float_order.glsl"
-#include "lib/float_round.glsl"
-#include "lib/float32.glsl"
-#include "lib/float16.glsl"
-#include "lib/float64.glsl"
-#include "lib/float_cast.glsl"
-#include "lib/float_from_integer.glsl"
-#include "lib/float_to_integer.glsl"
-#include "lib/quantized.glsl"
+#include "lib/types.glsl"
+#include "lib/one_lane.glsl"
+#include "lib/families.glsl"

@@ -7,7 +7,6 @@ struct Words6 { uvec4 w0, w1, w2, w3, w4, w5; };
 
 const uvec4 ZEROS = uvec4(0u);
 const uvec4 ONES = uvec4(~0u);
-const uint TOP_BIT = 0x80000000u;
 const Words2 ZEROS2 = Words2(ZEROS, ZEROS);
 const Words2 ONES2 = Words2(ONES, ONES);
 

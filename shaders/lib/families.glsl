@@ -1,0 +1,18 @@
+// The library at one width. library.glsl includes it twice.
+
+#include "lib/words.glsl"
+#include "lib/where.glsl"
+#include "lib/integer.glsl"
+#include "lib/integer64.glsl"
+#include "lib/integer_cast.glsl"
+#include "lib/float_format.glsl"
+#include "lib/float_order.glsl"
+#include "lib/float_round.glsl"
+#include "lib/float_quick.glsl"
+#include "lib/float32.glsl"
+#include "lib/float16.glsl"
+#include "lib/float64.glsl"
+#include "lib/float_cast.glsl"
+#include "lib/float_from_integer.glsl"
+#include "lib/float_to_integer.glsl"
+#include "lib/quantized.glsl"
