@@ -9,9 +9,7 @@ package kernel
 import (
 	"fmt"
 	"math/bits"
-	"slices"
 
-	"github.com/vkops/vkops/internal/op"
 	"github.com/vkops/vkops/internal/plan"
 )
 
@@ -75,13 +73,6 @@ type Kernel struct {
 	exchangeBlocks          int // the most that an invocation exchanges at a time
 }
 
-// A Window is one binding: operands that lie close together in one buffer.
-type Window struct {
-	Buffer        int
-	Operands      []int
-	Reads, Writes bool
-}
-
 // Lay returns the kernels that do p, in order.
 func Lay(p *plan.Pass, t Target) []*Kernel {
 	k := &Kernel{Pass: p, Partials: plan.NoBuffer, tuning: t.Tuning, groupSize: min(t.Tuning.GroupSize, t.GroupSize), parts: 1, team: 1, rows: 1}
@@ -104,12 +95,6 @@ func Lay(p *plan.Pass, t Target) []*Kernel {
 	k.Key = k.describe()
 	return append([]*Kernel{k}, later...)
 }
-
-// spread is how far apart operands may start and still share a window.
-func spread(t Target) int { return min(t.WindowBytes/8, 4096) }
-
-// spanLimit is the most that one operand may cover of a window.
-func spanLimit(t Target) int { return t.WindowBytes - WindowAlign - WindowPad - 2*spread(t) }
 
 func (k *Kernel) bounds(t Target) plan.Bounds {
 	return plan.Bounds{
@@ -139,92 +124,6 @@ func (k *Kernel) partBytes(buffer int) int {
 func (k *Kernel) cut(bounds plan.Bounds) {
 	k.Step = k.Split(bounds)
 	k.tile()
-}
-
-// weight estimates the instructions that one element takes.
-func (k *Kernel) weight() int {
-	weight := len(k.Body.Stores)
-	for _, in := range k.Body.Instrs {
-		switch {
-		case in.Verb == plan.Call:
-			weight += callWeight(in.Func)
-		case in.Verb != plan.Literal && in.Verb != plan.Fixed:
-			weight++
-		}
-	}
-	for _, f := range k.Folds {
-		weight += callWeight(f.Merge(k.Body.Instrs[f.Value].Type))
-	}
-	if k.Form != plan.Reduce || k.Reduced == 0 {
-		weight += 4 * len(k.Finish.Instrs)
-	}
-	return max(weight, 1)
-}
-
-func callWeight(f op.Func) int {
-	words := max(f.In.Words(), f.Out.Words())
-	switch {
-	case f.Op == op.Wrap:
-		return words - 1
-	case f.Op >= op.QuickScale || f.Op == op.Where || !f.In.Float() && !f.Out.Float():
-		return words
-	case f.Out == op.Bool || f.Op >= op.Rank && f.Op <= op.UnrankDown:
-		return 3 * words
-	}
-	return 12 * words // it has an integer form, for devices and values that need one
-}
-
-func (k *Kernel) findWindows(t Target) {
-	k.accesses = make([]access, len(k.Operands))
-	for i, o := range k.Operands {
-		k.accesses[i].window = none
-		if o.Buffer == plan.NoBuffer {
-			continue
-		}
-		w := slices.IndexFunc(k.Windows, func(w Window) bool {
-			first := k.Operands[w.Operands[0]]
-			near := max(o.Offset-first.Offset, first.Offset-o.Offset) <= spread(t)
-			return first.Buffer == o.Buffer && first.Strides == o.Strides && near && first.Table+o.Table == 0
-		})
-		if w < 0 {
-			w, k.Windows = len(k.Windows), append(k.Windows, Window{Buffer: o.Buffer})
-		}
-		window := &k.Windows[w]
-		window.Operands = append(window.Operands, i)
-		window.Writes, window.Reads = window.Writes || k.Writes(i), window.Reads || !k.Writes(i)
-		k.accesses[i].window = w
-	}
-}
-
-// Span returns the addresses lo ≤ a < hi that an operand touches in a piece.
-func (k *Kernel) Span(operand int, piece *plan.Piece) (lo, hi int) {
-	o := &k.Operands[operand]
-	lo, hi = piece.Span(o)
-	return lo, hi + k.partBytes(o.Buffer)
-}
-
-// Streams reports whether the kernel goes through a window once, in order and in
-// whole words, so that it may as well lie across a bus.
-func (k *Kernel) Streams(window int) bool {
-	w := &k.Windows[window]
-	operand := w.Operands[0]
-	a, size := &k.accesses[operand], k.Operands[operand].Type.Size()
-	const few = 1 << 10
-	if w.Writes {
-		return k.Footprint(operand) <= few || a.packed || size >= 4 && a.along == 0
-	}
-	elements := k.Count(k.Shape, false)
-	once := k.Footprint(operand) == elements*size && len(w.Operands) == 1 && k.Form != plan.Scan && k.Form != plan.Compact
-	return elements <= few || once && a.along > 0
-}
-
-// Work returns the share of a time slice that a whole piece takes, out of Tuning.PieceWork.
-func (k *Kernel) Work() int { return k.weight() * k.Count(k.Step, false) }
-
-// aliased reports whether the kernel both reads and writes buffer.
-func (k *Kernel) aliased(buffer int) bool {
-	reads := slices.ContainsFunc(k.Windows, func(w Window) bool { return w.Buffer == buffer && w.Reads })
-	return reads && slices.ContainsFunc(k.Windows, func(w Window) bool { return w.Buffer == buffer && w.Writes })
 }
 
 // Bindings returns the number of storage buffers, and whether a uniform buffer

@@ -54,11 +54,6 @@ func (k *Kernel) tile() {
 	k.orderDigits()
 }
 
-// affords reports whether the code for one tile may stand in a kernel so many times.
-func (k *Kernel) affords(copies int) bool {
-	return copies*k.weight()*k.length*k.depth <= lanes*k.tuning.CodeBudget
-}
-
 // sourceBytes returns the bytes that the body loads for each element, and at least 1.
 func (k *Kernel) sourceBytes() int {
 	bytes := 0
