@@ -69,7 +69,7 @@ type Kernel struct {
 
 	team, parts, partStride int // of a reduction
 	rows, scratchWords      int
-	round                   int // of a compaction
+	round, emitted          int // of a compaction
 	exchangeBlocks          int // the most that an invocation exchanges at a time
 }
 
@@ -158,7 +158,7 @@ func (k *Kernel) describe() string {
 	for _, w := range k.Windows {
 		key = fmt.Append(key, k.aliased(w.Buffer), ";")
 	}
-	return string(fmt.Append(key, k.Form, k.Reduced, k.Folds, k.tiling, k.accesses, k.skew, k.Constants(), k.restarts(), k.Reports, k.round, len(k.args)))
+	return string(fmt.Append(key, k.Form, k.Reduced, k.Folds, k.tiling, k.accesses, k.skew, k.Constants(), k.restarts(), k.Reports, k.round, k.emitted, len(k.args)))
 }
 
 func lowestBit(n int) int { return n & -n }

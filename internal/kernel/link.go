@@ -125,7 +125,10 @@ func (l linker) compact() {
 	l.constant("round_length", l.round)
 	l.feature("packs", l.packs())
 	l.feature("is_short", true)
-	l.feature("reports", l.Reports)
+	if l.Reports {
+		t := l.hook("hook_report")
+		t.Do("compact_report", t.Params...)
+	}
 
 	t := l.hook("hook_combine")
 	t.Return(t.Call("compact_combine", t.Params...))
@@ -139,19 +142,32 @@ func (l linker) compact() {
 	}
 	t.Return(t.Call("compact_within", flags, t.valid))
 
-	t = l.hook("hook_emit")
-	positions, previous, slot, valid := t.Params[0], t.Params[1], t.Params[2], t.Params[3]
-	t.length, t.positions = lanes, positions
-	values := t.evaluate(&l.Finish, func(plan.Instr, int) spirv.Value {
-		return t.Call("compact_spacing", positions, previous, t.arg(argGap, 0, 0), t.arg(argGap, 0, 1))
-	})
-	t.positions = spirv.Value{}
-	for _, s := range l.Finish.Stores {
-		t.valid = valid
-		if l.IsSpacing(s) {
-			t.valid = t.Call("compact_skip", valid, slot, t.arg(argGap, 0, 2))
+	l.constant("emitted_groups", l.emitted)
+	l.emitKept(l.hook("hook_emit"))
+}
+
+func (l linker) emitKept(t *tile) {
+	t.length = lanes
+	groups, values := make([]spirv.Value, l.emitted), make([][][]spirv.Value, l.emitted)
+	for i := range groups {
+		groups[i] = t.add(t.Params[0], t.Uint(i))
+		t.positions = t.Call("compact_positions", groups[i])
+		values[i] = t.evaluate(&l.Finish, func(plan.Instr, int) spirv.Value { return spirv.Value{} }) // spacings come later
+	}
+	if !l.packs() {
+		t.Do("compact_settle")
+	}
+	for i, group := range groups {
+		slot := t.Call("compact_slot", group)
+		for _, s := range l.Finish.Stores {
+			stored := values[i][s.Value]
+			if t.valid = t.Call("compact_range", group); l.IsSpacing(s) {
+				positions, previous := t.Call("compact_positions", group), t.Call("compact_previous", group)
+				stored[0] = t.Call("compact_spacing", positions, previous, t.arg(argGap, 0, 0), t.arg(argGap, 0, 1))
+				t.valid = t.Call("compact_skip", t.valid, slot, t.arg(argGap, 0, 2))
+			}
+			address := t.mad(slot, t.Uint(l.Operands[s.Operand].Type.Size()), t.arg(argAddress, s.Operand, 0))
+			t.storeAt(address, s.Operand, stored)
 		}
-		address := t.mad(slot, t.Uint(l.Operands[s.Operand].Type.Size()), t.arg(argAddress, s.Operand, 0))
-		t.storeAt(address, s.Operand, values[s.Value])
 	}
 }

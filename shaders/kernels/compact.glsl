@@ -5,15 +5,17 @@
 ARGUMENT(flags_per_row) // of one invocation; ROWS times as many fit a word
 FEATURE(packs)          // whether an invocation must own whole words of the result
 ARGUMENT(round_length)  // kept positions that scratch holds at a time
-FEATURE(reports)        // whether the host has bound a place for the last total
 
+// The host may bind a place for the last total. A kernel without one must not even name it.
 layout(binding = 18, std430) writeonly buffer Report { uvec2 total; } report;
+void compact_report(const uvec2 total) { report.total = total; }
+void hook_report(const uvec2 total) {}
 
 uint hook_flags(const uint first) { return 0u; } // one bit each, and none past the end
 
-// Writes the lanes in range to slot and the slots after it, which are 1 apart
-// if the kernel packs and GROUP_SIZE if not.
-void hook_emit(const uvec4 positions, const uvec4 previous, const uint slot, const uvec2 range) {}
+// Computes and stores the values of several groups of listed positions, from one on.
+ARGUMENT(emitted_groups)
+void hook_emit(const uint group) {}
 
 uvec2 compact_combine(const uvec2 earlier, const uvec2 later) {
 	return uvec2(earlier.x + later.x, hook_is_wide() ? max(earlier.y, later.y) : 0u);
@@ -50,19 +52,54 @@ Sum compact_tile_total(const uint tile) {
 	return block_scan(total, false).total;
 }
 
-void compact_emit(const uvec2 before, const uint count) {
-	// Packing starts at the word that holds the tile's first slot.
-	uint lead = hook_packs() ? before.x & 3u : 0u, apart = hook_packs() ? 1u : GROUP_SIZE;
-	for (uint from = (hook_packs() ? 4u : 1u) * LOCAL; from < count + lead; from += 4u * GROUP_SIZE) {
-		uvec4 positions, previous;
-		[[unroll]] for (uint i = 0u; i < 4u; i++) {
-			uint kept = min(from - lead + i * apart, max(count, 1u) - 1u);
-			positions[i] = scratch[tile_spread(kept)];
-			previous[i] = kept == 0u ? before.y - 1u : scratch[tile_spread(max(kept, 1u) - 1u)];
+// The state of a tile that lists and emits its kept positions, a round at a time.
+uint compact_tile, compact_listed;
+Sum compact_own;
+uvec2 compact_before; // the totals before the listed positions
+bool compact_is_settled = false;
+
+// Finds compact_before, the first time. Unless the kernel packs, hook_emit calls
+// it between its loads and its stores, so that the wait hides the loads.
+void compact_settle() {
+	[[dont_flatten]] if (!compact_is_settled) {
+		compact_before = tile_look_back(compact_tile);
+		tile_conclude(compact_tile, compact_before, compact_own);
+		if (LOCAL == 0u && compact_tile == gl_NumWorkGroups.x - 1u) {
+			hook_report(compact_combine(compact_before, compact_own.xy));
 		}
-		uvec2 range = uvec2(from == 0u ? lead : 0u, min((count + lead - from + apart - 1u) / apart, 4u));
-		hook_emit(positions, previous, before.x - lead + from, range);
+		compact_is_settled = true;
 	}
+}
+
+// A group is four listed positions for each invocation. If the kernel packs they
+// are neighbours, and start at the word that holds the first slot.
+uint compact_lead() { return hook_packs() ? compact_before.x & 3u : 0u; }
+uint compact_apart() { return hook_packs() ? 1u : GROUP_SIZE; }
+uint compact_from(const uint group) { return 4u * GROUP_SIZE * group + (hook_packs() ? 4u : 1u) * LOCAL - compact_lead(); }
+
+uvec4 compact_entries(const uint group) {
+	return min(compact_from(group) + uvec4(0u, 1u, 2u, 3u) * compact_apart(), max(compact_listed, 1u) - 1u);
+}
+
+uvec4 compact_look_up(const uvec4 entries) {
+	uvec4 positions;
+	[[unroll]] for (uint i = 0u; i < 4u; i++) positions[i] = scratch[tile_spread(entries[i])];
+	return positions;
+}
+
+uvec4 compact_positions(const uint group) { return compact_look_up(compact_entries(group)); }
+
+uvec4 compact_previous(const uint group) {
+	uvec4 entries = compact_entries(group);
+	return mix(compact_look_up(max(entries, 1u) - 1u), uvec4(compact_before.y - 1u), equal(entries, ZEROS));
+}
+
+uint compact_slot(const uint group) { return compact_before.x + compact_from(group); }
+
+// Returns the lanes that have a position.
+uvec2 compact_range(const uint group) {
+	int from = int(compact_from(group)), apart = int(compact_apart());
+	return uvec2(max(-from, 0), min(uint(max(int(compact_listed) - from + apart - 1, 0)) / apart, 4u));
 }
 
 // Moves the positions of flags to scratch, from slot on, while there is room.
@@ -86,26 +123,27 @@ void kernel_compact() {
 	}
 	Scanned scanned = block_scan(compact_total(flags, first), false);
 	tile_announce(tile, scanned.total);
-	uint slot = scanned.before.x, left = scanned.total.x;
-	compact_list(flags, slot, first);
-
-	uvec2 before = tile_look_back(tile); // whose barriers also cover scratch
-	tile_conclude(tile, before, scanned.total);
-	if (hook_reports() && LOCAL == 0u && tile == gl_NumWorkGroups.x - 1u) {
-		report.total = compact_combine(before, scanned.total.xy);
-	}
+	compact_tile = tile;
+	compact_own = scanned.total;
 
 	// Room for a whole tile's positions would leave few workgroups resident.
-	while (left > 0u) {
-		uint count = min(left, hook_round_length());
-		compact_emit(before, count);
-		left -= count;
+	uint slot = scanned.before.x, left = scanned.total.x;
+	do {
+		compact_list(flags, slot, first);
+		compact_listed = min(left, hook_round_length());
+		barrier();
+		if (hook_packs()) compact_settle();
+		uint group = 0u;
+		do {
+			hook_emit(group);
+			group += hook_emitted_groups();
+		} while (4u * GROUP_SIZE * group < compact_listed + compact_lead());
+
+		left -= compact_listed;
+		slot -= compact_listed;
 		if (left > 0u) {
-			before = uvec2(before.x + count, scratch[tile_spread(count - 1u)] + 1u);
-			slot -= count;
-			barrier();
-			compact_list(flags, slot, first);
+			compact_before = uvec2(compact_before.x + compact_listed, scratch[tile_spread(compact_listed - 1u)] + 1u);
 			barrier();
 		}
-	}
+	} while (left > 0u);
 }

@@ -59,7 +59,7 @@ uvec4 lane_mask(const uint first, const uvec2 range) {
 
 uvec4 lane_ramp(const uvec4 positions, const uint step, const uint start) { return positions * step + start; }
 
-uvec4 lane_not_negative(const uvec4 v) { return ~v >> 31; }
+uvec4 lane_not_negative(const uvec4 v) { return uvec4(greaterThanEqual(ivec4(v), ivec4(0))); }
 
 // Returns the 64-bit base plus signed 32-bit offsets.
 Words2 lane_offset(const uvec4 offsets, const uint baseLow, const uint baseHigh) {
