@@ -68,8 +68,11 @@ func (c *Crew) Do(job Job, parts int) {
 		}
 	}
 	c.work(0)
-	for start := time.Now(); c.unfinished.Load() > 0 && time.Since(start) < linger; {
-		// The last parts usually end sooner than this goroutine could be woken.
+	// The last parts usually end sooner than this goroutine could be woken.
+	for start := time.Now(); c.unfinished.Load() > 0; {
+		if time.Since(start) >= linger {
+			break
+		}
 	}
 	<-c.done
 	c.job = nil
