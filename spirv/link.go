@@ -110,12 +110,14 @@ func (k *Kernel) Hook(name string) *Hook {
 }
 
 func (h *Hook) callee(name string, args []Value) (f *function, operands []uint32) {
-	f = h.function(name)
-	if !slices.EqualFunc(args, f.parameters, func(a, b Value) bool { return a.typ == b.typ }) {
-		panic(fmt.Sprintf("spirv: %s takes %v, not %v", name, f.parameters, args))
+	for _, id := range h.module.overloads[name] {
+		f = h.module.byID[id]
+		if f != nil && slices.EqualFunc(args, f.parameters, func(a, b Value) bool { return a.typ == b.typ }) {
+			h.uses = append(h.uses, id)
+			return f, append([]uint32{id}, ids(args)...)
+		}
 	}
-	h.uses = append(h.uses, f.id)
-	return f, append([]uint32{f.id}, ids(args)...)
+	panic(fmt.Sprintf("spirv: no function %s takes %v", name, args))
 }
 
 // Call returns the result of a function that has no effect.

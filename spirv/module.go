@@ -111,6 +111,7 @@ type Module struct {
 	functions []*function
 	byID      map[uint32]*function
 	names     map[string]uint32
+	overloads map[string][]uint32  // everything that has each name
 	members   map[uint32][]uint32  // of each vector and struct type
 	variables map[uint32]bool      // the global ones
 	owners    map[uint32]*function // of precise values, the only local ones with a decoration
@@ -135,6 +136,7 @@ func Parse(code []byte) (*Module, error) {
 	m := &Module{
 		words: make([]uint32, len(code)/4), byID: map[uint32]*function{}, names: map[string]uint32{},
 		members: map[uint32][]uint32{}, variables: map[uint32]bool{}, owners: map[uint32]*function{},
+		overloads: map[string][]uint32{},
 	}
 	for i := range m.words {
 		m.words[i] = binary.LittleEndian.Uint32(code[4*i:])
@@ -170,7 +172,7 @@ func (m *Module) declare(in instruction) {
 	switch in.opcode() {
 	case opName:
 		name, _, _ := strings.Cut(text(in[2:]), "(") // glslang appends the parameter types
-		m.names[name] = in[1]
+		m.names[name], m.overloads[name] = in[1], append(m.overloads[name], in[1])
 		return
 	case opSource, opSourceExtension, opMemberName:
 		return

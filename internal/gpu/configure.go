@@ -39,6 +39,11 @@ func limitsOf(p *vk.PhysicalDevice) plan.Limits {
 	}
 }
 
+func isSwiftShader(p *vk.PhysicalDevice) bool {
+	const google = 0x1AE0
+	return p.Type == vk.DeviceCPU && p.VendorID == google
+}
+
 func tuningOf(p *vk.PhysicalDevice, o Options) kernel.Tuning {
 	t := kernel.Integrated
 	switch {
@@ -49,6 +54,7 @@ func tuningOf(p *vk.PhysicalDevice, o Options) kernel.Tuning {
 		t.PieceWork, t.Tickets = kernel.Software.PieceWork, true
 	case p.Type == vk.DeviceCPU:
 		t = kernel.Software
+		t.SlowShifts = isSwiftShader(p)
 	}
 	if o.TuneAsGPU {
 		t.ShortAxisFrom = 0 // so that small tests reach the layouts of large tensors
@@ -64,7 +70,6 @@ func tuningOf(p *vk.PhysicalDevice, o Options) kernel.Tuning {
 
 // chooseMath picks the fastest build of the shaders whose needs p promises to meet.
 func (d *Device) chooseMath(p *vk.PhysicalDevice, o Options, device *vk.DeviceOptions) {
-	const google = 0x1AE0
 	controls := p.FloatControls
 	d.module = spirv.Portable
 	switch {
@@ -74,7 +79,7 @@ func (d *Device) chooseMath(p *vk.PhysicalDevice, o Options, device *vk.DeviceOp
 		device.Features.ShaderFloat64 = true
 	case controls.Float32.RoundToEven:
 		d.module, d.modes = spirv.Float32, spirv.Options{Round32: true}
-	case p.Type == vk.DeviceCPU && p.VendorID == google:
+	case isSwiftShader(p):
 		d.module = spirv.Float32 // SwiftShader has no way to say so, but uses the CPU's default rounding
 	}
 	if d.modes.Round32 {

@@ -57,7 +57,7 @@ func (k *Kernel) findAccesses() {
 		if k.alignment(i) >= k.naturalAlign(i) {
 			a.align = k.naturalAlign(i)
 		}
-		a.packed = k.Writes(i) && k.packable(i) && a.align >= 4
+		a.packed = k.Writes(i) && k.packable(i) && a.align >= 4 && (k.tuning.WideLoads || o.Type.Size() < 4)
 	}
 	k.pairNeighbours()
 }

@@ -157,6 +157,9 @@ func (t *tile) unpack(words spirv.Value, typ op.Type, shifts ...int) spirv.Value
 	if typ.Signed() {
 		name = "unpack_signed"
 	}
+	if t.k.tuning.SlowShifts {
+		name += "_by_scaling"
+	}
 	return t.Call(name, words, t.Uints(shifts...), t.Uint(typ.Bits()))
 }
 
@@ -184,11 +187,12 @@ func (t *tile) masked(v spirv.Value, typ op.Type, group int) spirv.Value {
 func (t *tile) evaluate(code *plan.Code, given func(in plan.Instr, group int) spirv.Value) [][]spirv.Value {
 	perRow := ceilDiv(t.length, lanes)
 	values := make([][]spirv.Value, len(code.Instrs))
+	byLane := t.k.goesByLane(code)
 	// Loads come first, so that they are all in flight before any branch.
 	for _, loading := range []bool{true, false} {
 		for group := range t.depth * perRow {
 			for i, in := range code.Instrs {
-				if (in.Verb == plan.Load) != loading {
+				if (in.Verb == plan.Load) != loading || byLane && derived(in) {
 					continue
 				}
 				var args []spirv.Value
@@ -212,6 +216,11 @@ func (t *tile) evaluate(code *plan.Code, given func(in plan.Instr, group int) sp
 				}
 				values[i] = append(values[i], v)
 			}
+		}
+	}
+	if byLane {
+		for group := range t.depth * perRow {
+			t.callByLane(code, values, group)
 		}
 	}
 	return values

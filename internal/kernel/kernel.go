@@ -69,7 +69,7 @@ type Kernel struct {
 
 	team, parts, partStride int // of a reduction
 	rows, scratchWords      int
-	round, emitted          int // of a compaction
+	round                   int // of a compaction
 	exchangeBlocks          int // the most that an invocation exchanges at a time
 }
 
@@ -154,11 +154,12 @@ func (k *Kernel) describe() string {
 		for _, s := range code.Stores {
 			key = fmt.Append(key, s.Operand, s.Value, ";")
 		}
+		key = fmt.Append(key, k.goesByLane(&code))
 	}
 	for _, w := range k.Windows {
 		key = fmt.Append(key, k.aliased(w.Buffer), ";")
 	}
-	return string(fmt.Append(key, k.Form, k.Reduced, k.Folds, k.tiling, k.accesses, k.skew, k.Constants(), k.restarts(), k.Reports, k.round, k.emitted, len(k.args)))
+	return string(fmt.Append(key, k.Form, k.Reduced, k.Folds, k.tiling, k.accesses, k.skew, k.Constants(), k.restarts(), k.Reports, k.round, len(k.args)))
 }
 
 func lowestBit(n int) int { return n & -n }

@@ -142,32 +142,24 @@ func (l linker) compact() {
 	}
 	t.Return(t.Call("compact_within", flags, t.valid))
 
-	l.constant("emitted_groups", l.emitted)
 	l.emitKept(l.hook("hook_emit"))
 }
 
 func (l linker) emitKept(t *tile) {
-	t.length = lanes
-	groups, values := make([]spirv.Value, l.emitted), make([][][]spirv.Value, l.emitted)
-	for i := range groups {
-		groups[i] = t.add(t.Params[0], t.Uint(i))
-		t.positions = t.Call("compact_positions", groups[i])
-		values[i] = t.evaluate(&l.Finish, func(plan.Instr, int) spirv.Value { return spirv.Value{} }) // spacings come later
-	}
+	group := t.Params[0]
+	t.length, t.positions = lanes, t.Call("compact_positions", group)
+	values := t.evaluate(&l.Finish, func(plan.Instr, int) spirv.Value { return t.constant(op.I64, 0) }) // spacings come later
 	if !l.packs() {
 		t.Do("compact_settle")
 	}
-	for i, group := range groups {
-		slot := t.Call("compact_slot", group)
-		for _, s := range l.Finish.Stores {
-			stored := values[i][s.Value]
-			if t.valid = t.Call("compact_range", group); l.IsSpacing(s) {
-				positions, previous := t.Call("compact_positions", group), t.Call("compact_previous", group)
-				stored[0] = t.Call("compact_spacing", positions, previous, t.arg(argGap, 0, 0), t.arg(argGap, 0, 1))
-				t.valid = t.Call("compact_skip", t.valid, slot, t.arg(argGap, 0, 2))
-			}
-			address := t.mad(slot, t.Uint(l.Operands[s.Operand].Type.Size()), t.arg(argAddress, s.Operand, 0))
-			t.storeAt(address, s.Operand, stored)
+	slot := t.Call("compact_slot", group)
+	for _, s := range l.Finish.Stores {
+		if t.valid = t.Call("compact_range", group); l.IsSpacing(s) {
+			previous := t.Call("compact_previous", group)
+			values[s.Value][0] = t.Call("compact_spacing", t.positions, previous, t.arg(argGap, 0, 0), t.arg(argGap, 0, 1))
+			t.valid = t.Call("compact_skip", t.valid, slot, t.arg(argGap, 0, 2))
 		}
+		address := t.mad(slot, t.Uint(l.Operands[s.Operand].Type.Size()), t.arg(argAddress, s.Operand, 0))
+		t.storeAt(address, s.Operand, values[s.Value])
 	}
 }

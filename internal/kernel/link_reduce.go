@@ -36,7 +36,7 @@ func (l linker) reduce() {
 	case !rowWise:
 		l.feature("is_whole", true)
 		l.fold(l.hook("hook_fold_whole"), terms, false)
-	case l.affords(2):
+	case l.affords(2) && l.tuning.Unroll:
 		t = l.hook("hook_is_whole")
 		t.locateTile(t.Params[0], t.Params[1])
 		t.Return(t.Call("index_is_whole", t.valid, t.Uint(l.length)))

@@ -101,7 +101,7 @@ func (k *Kernel) loopLimit() int {
 // tileTrips bounds the iterations that folding one tile takes. Float arithmetic
 // loops on rare operands, and stores do at the ends of rows.
 func (k *Kernel) tileTrips() int {
-	loops := 0
+	loops := count01(k.goesByLane(&k.Body))
 	for _, in := range k.Body.Instrs {
 		loops += count01(in.Verb == plan.Call && in.Func.Out.Float())
 	}

@@ -87,11 +87,11 @@ func (k *Kernel) layScan(t Target) {
 	} else {
 		k.length = min(k.length, 16)
 		k.rows = t.Tuning.CompactFlags / k.length
-		k.round = min(t.Tuning.CompactRound, floorPow2(room*32/33/k.groupSize)) * k.groupSize
-		// Runs are seldom dense enough to fill more than one group.
-		if k.emitted = 1; !k.wide() && k.affords(t.Tuning.CompactBatch) {
-			k.emitted = t.Tuning.CompactBatch
+		listed := t.Tuning.CompactRound
+		if k.wide() {
+			listed = t.Tuning.RunsRound
 		}
+		k.round = min(listed, floorPow2(room*32/33/k.groupSize)) * k.groupSize
 		k.scratchWords = max(k.round, k.rows*k.groupSize) * 33 / 32
 		for _, s := range k.Finish.Stores {
 			bounds.Elements = min(bounds.Elements, spanLimit(t)/k.Operands[s.Operand].Type.Size())

@@ -7,9 +7,15 @@ type Tuning struct {
 	FoldBytes  int  // the same, over all operands, where it reduces along the last axis
 	CodeBudget int  // the weight of code beyond which tiles shrink, to compile faster
 	PieceWork  int  // weight times elements in one dispatch: the time slice
-	WideLoads  bool // read unaligned operands 16 bytes at a time
+	WideLoads  bool // wide accesses pay: for unaligned operands, and for stores of whole words
 	Exchange   bool // deal wide stores out through shared memory
 	Unroll     bool // keep the hints to unroll loops
+
+	// Calls that weigh more than LaneWeight compile for one lane and loop over the
+	// four, in a pass of fewer than LaneElements. That halves their speed. 0 is never.
+	LaneWeight, LaneElements int
+	// SlowShifts says that shifting a vector costs more than scaling it as floats.
+	SlowShifts bool
 
 	// A last axis of at most ShortAxis elements goes whole into each tile, in a
 	// pass of at least ShortAxisFrom elements.
@@ -32,7 +38,7 @@ type Tuning struct {
 	CompactGroupSize int
 	CompactFlags     int  // in one invocation: 16 or 32
 	CompactRound     int  // kept positions of one invocation that shared memory holds at a time
-	CompactBatch     int  // groups of four kept values that an invocation loads at a time
+	RunsRound        int  // the same for runs, which are seldom dense
 	Reach            int  // predecessors that a tile polls at a time
 	Patience         int  // polls before it computes a late one itself
 	Tickets          bool // number tiles as they start, for a device that does not start workgroups in order
@@ -43,7 +49,7 @@ var Discrete = Tuning{
 	GroupSize: 256, TileBytes: 16, FoldBytes: 32, Exchange: true, CodeBudget: 1024, PieceWork: 1 << 35, WideLoads: true, Unroll: true,
 	ShortAxis: 16, ShortAxisFrom: 1 << 16, TransposeBytes: 128,
 	Teams: true, HostSums: 4096, FoldBatch: 4, RowThreads: 1 << 20, ColumnSums: 1 << 21, RowTiles: 2, ColumnTiles: 8, DirectTiles: 8,
-	ScanGroupSize: 256, ScanBytes: 128, CompactGroupSize: 512, CompactFlags: 32, CompactRound: 16, CompactBatch: 4, Reach: 128, Patience: 256,
+	ScanGroupSize: 256, ScanBytes: 128, CompactGroupSize: 512, CompactFlags: 32, CompactRound: 16, RunsRound: 8, Reach: 128, Patience: 256,
 }
 
 // Integrated is Discrete for a GPU with a fraction of the cores. It has not been measured.
@@ -57,7 +63,7 @@ var Integrated = func() Tuning {
 // Software is tuned on SwiftShader and lavapipe, where barriers and compiling are dear.
 var Software = Tuning{
 	GroupSize: 128, TileBytes: 16, CodeBudget: 48, PieceWork: 1 << 26,
-	ShortAxis: 4, ShortAxisFrom: 1 << 18,
+	LaneWeight: 47, LaneElements: 1 << 20, ShortAxis: 4, ShortAxisFrom: 1 << 18,
 	HostSums: 4096, RowThreads: 1 << 11, FoldBatch: 1, ColumnSums: 1 << 14, RowTiles: 64, ColumnTiles: 64, DirectTiles: 1024,
-	ScanGroupSize: 32, CompactGroupSize: 32, ScanBytes: 256, CompactFlags: 32, CompactRound: 32, CompactBatch: 1, Reach: 16, Patience: 16, Tickets: true,
+	ScanGroupSize: 32, CompactGroupSize: 32, ScanBytes: 256, CompactFlags: 32, CompactRound: 32, RunsRound: 32, Reach: 16, Patience: 16, Tickets: true,
 }

@@ -13,8 +13,7 @@ void hook_report(const uvec2 total) {}
 
 uint hook_flags(const uint first) { return 0u; } // one bit each, and none past the end
 
-// Computes and stores the values of several groups of listed positions, from one on.
-ARGUMENT(emitted_groups)
+// Computes and stores the values at one group of listed positions.
 void hook_emit(const uint group) {}
 
 uvec2 compact_combine(const uvec2 earlier, const uvec2 later) {
@@ -135,8 +134,7 @@ void kernel_compact() {
 		if (hook_packs()) compact_settle();
 		uint group = 0u;
 		do {
-			hook_emit(group);
-			group += hook_emitted_groups();
+			hook_emit(group++);
 		} while (4u * GROUP_SIZE * group < compact_listed + compact_lead());
 
 		left -= compact_listed;
