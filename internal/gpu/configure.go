@@ -57,7 +57,7 @@ func tuningOf(p *vk.PhysicalDevice, o Options) kernel.Tuning {
 		t.SlowShifts = isSwiftShader(p)
 	}
 	if o.TuneAsGPU {
-		t.ShortAxisFrom = 0 // so that small tests reach the layouts of large tensors
+		t.ShortAxisFrom, t.SmallElements = 0, 0 // so that small tests reach the layouts of large tensors
 	}
 	if o.Limits != (plan.Limits{}) {
 		t.HostSums = 0 // or tests with shrunk limits would seldom reach the finishing kernels

@@ -30,7 +30,7 @@ func (d *Device) explain(err error) error {
 	}
 	err = fmt.Errorf("%w: %w", expr.ErrDevice, err)
 	if errors.Is(err, vk.ErrDeviceLost) {
-		d.queue.fail(err)
+		return d.queue.fail(err)
 	}
 	return err
 }

@@ -77,7 +77,12 @@ func (h *heap) allocate(ctx context.Context, size, spare int) (extent, error) {
 	}
 	shared := min(max(smallestBlock, floorPow2(int(h.size.Load())/8+1)), largestSharedBlock)
 	roomy := min(max(roundUp(size+spare, 1<<20), shared), largestBlock(h.device.vk.Physical()))
-	e, err := h.grow(size, max(roomy, size))
+	return h.allocateInNew(ctx, size, max(roomy, size))
+}
+
+// allocateInNew is allocate from a new block, unless memory is short.
+func (h *heap) allocateInNew(ctx context.Context, size, blockSize int) (extent, error) {
+	e, err := h.grow(size, blockSize)
 	if outOfMemory(err) {
 		if err = h.device.relieve(ctx); err != nil {
 			return extent{}, err

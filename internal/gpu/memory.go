@@ -3,7 +3,6 @@ package gpu
 import (
 	"context"
 	"iter"
-	"slices"
 
 	"github.com/vkops/vkops/internal/executor"
 	"github.com/vkops/vkops/internal/expr"
@@ -117,19 +116,4 @@ func (d *Device) Zero(ctx context.Context, m executor.Memory) error {
 		d.queue.fill(e)
 	}
 	return d.queue.start(ctx)
-}
-
-// uses reports whether a command since the last barrier may still be using e.
-func (q *queue) uses(e extent) bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	busy := len(q.open.commands) > 0 || !q.finished(q.taken)
-	return busy && slices.ContainsFunc(q.hazards, func(u use) bool { return u.block == e.block && u.offset == e.offset })
-}
-
-// idleWith reports whether the device is idle while at least so much work waits to be submitted.
-func (q *queue) idleWith(work int) bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.work >= work && q.finished(q.taken)
 }

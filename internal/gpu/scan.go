@@ -18,7 +18,9 @@ type cells struct {
 func (d *Device) takeCells(ctx context.Context, bytes int) (extent, error) {
 	d.cells[0], d.cells[1] = d.cells[1], d.cells[0]
 	if next := &d.cells[0]; next.size < bytes {
-		larger, err := d.local.allocate(ctx, bytes, 0)
+		// They are never freed, so they must not pin a shared block.
+		size := max(2*floorPow2(bytes), 16<<10)
+		larger, err := d.local.allocateInNew(ctx, size, size)
 		if err != nil {
 			return extent{}, err
 		}

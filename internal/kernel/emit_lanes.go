@@ -9,6 +9,10 @@ import (
 	"github.com/vkops/vkops/spirv"
 )
 
+// laneWeight is the most that is compiled for four lanes in a small pass. One
+// lane compiles several times faster, and runs half as fast.
+const laneWeight = 47
+
 // goesByLane reports whether code is so long that its calls should be compiled
 // for one lane, in a loop over the four.
 func (k *Kernel) goesByLane(code *plan.Code) bool {
@@ -18,9 +22,9 @@ func (k *Kernel) goesByLane(code *plan.Code) bool {
 			weight += callWeight(in.Func)
 		}
 	}
-	// A late tile is computed any number of times, so a scan cannot afford a loop in each call.
-	scans := k.Form == plan.Scan || k.Form == plan.Compact
-	return k.tuning.LaneWeight > 0 && weight > k.tuning.LaneWeight && (scans || k.Count(k.Shape, false) < k.tuning.LaneElements)
+	// A late tile is computed any number of times, so a loop in each call could reach lavapipe's cap.
+	capped := !k.tuning.Unroll && (k.Form == plan.Scan || k.Form == plan.Compact)
+	return weight > laneWeight && (capped || k.small())
 }
 
 // derived reports whether an instruction takes the values of others.

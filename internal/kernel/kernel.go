@@ -159,7 +159,7 @@ func (k *Kernel) describe() string {
 	for _, w := range k.Windows {
 		key = fmt.Append(key, k.aliased(w.Buffer), ";")
 	}
-	return string(fmt.Append(key, k.Form, k.Reduced, k.Folds, k.tiling, k.accesses, k.skew, k.Constants(), k.restarts(), k.Reports, k.round, len(k.args)))
+	return string(fmt.Append(key, k.Form, k.Reduced, k.Folds, k.tiling, k.accesses, k.skew, k.Constants(), k.restarts(), k.sparesMasks(), k.Reports, k.round, len(k.args)))
 }
 
 func lowestBit(n int) int { return n & -n }

@@ -36,7 +36,7 @@ func (l linker) reduce() {
 	case !rowWise:
 		l.feature("is_whole", true)
 		l.fold(l.hook("hook_fold_whole"), terms, false)
-	case l.affords(2) && l.tuning.Unroll:
+	case l.sparesMasks():
 		t = l.hook("hook_is_whole")
 		t.locateTile(t.Params[0], t.Params[1])
 		t.Return(t.Call("index_is_whole", t.valid, t.Uint(l.length)))
@@ -51,6 +51,11 @@ func (l linker) reduce() {
 	t.part = t.Params[1]
 	t.locateTile(t.Params[0], spirv.Value{})
 	t.store(&l.Finish, t.evaluate(&l.Finish, func(in plan.Instr, group int) spirv.Value { return t.Get(sums[in.Index][group]) }))
+}
+
+// sparesMasks reports whether whole tiles get a copy of the body without masks.
+func (k *Kernel) sparesMasks() bool {
+	return k.Reduced.Has(k.vector) && k.tuning.Unroll && k.weight() <= maxUnmaskedWeight && k.affords(2)
 }
 
 func (l linker) accumulators(t *tile, typeOf func(plan.Fold) op.Type) accumulators {

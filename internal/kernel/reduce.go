@@ -62,7 +62,7 @@ func (k *Kernel) oneRow() bool {
 func (k *Kernel) chooseBatch() {
 	batch := k.tuning.FoldBatch
 	edgesLast := !k.Reduced.Has(k.vector) && k.Count(k.Shape, true) >= 16*k.depth || k.oneRow() && k.block == 0
-	if edgesLast && len(k.Body.Stores) == 0 && k.affords(2*batch) {
+	if edgesLast && len(k.Body.Stores) == 0 && k.weight() <= maxBatchedWeight && k.affords(2*batch) {
 		k.rows = batch
 	}
 }

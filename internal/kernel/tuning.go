@@ -11,9 +11,8 @@ type Tuning struct {
 	Exchange   bool // deal wide stores out through shared memory
 	Unroll     bool // keep the hints to unroll loops
 
-	// Calls that weigh more than LaneWeight compile for one lane and loop over the
-	// four, in a pass of fewer than LaneElements. That halves their speed. 0 is never.
-	LaneWeight, LaneElements int
+	// A pass of fewer than SmallElements is compiled quickly, within SmallBudget.
+	SmallElements, SmallBudget int
 	// SlowShifts says that shifting a vector costs more than scaling it as floats.
 	SlowShifts bool
 
@@ -47,7 +46,7 @@ type Tuning struct {
 // Discrete is tuned on an NVIDIA H100.
 var Discrete = Tuning{
 	GroupSize: 256, TileBytes: 16, FoldBytes: 32, Exchange: true, CodeBudget: 1024, PieceWork: 1 << 35, WideLoads: true, Unroll: true,
-	ShortAxis: 16, ShortAxisFrom: 1 << 16, TransposeBytes: 128,
+	SmallElements: 1 << 20, SmallBudget: 64, ShortAxis: 16, ShortAxisFrom: 1 << 16, TransposeBytes: 128,
 	Teams: true, HostSums: 4096, FoldBatch: 4, RowThreads: 1 << 20, ColumnSums: 1 << 21, RowTiles: 2, ColumnTiles: 8, DirectTiles: 8,
 	ScanGroupSize: 256, ScanBytes: 128, CompactGroupSize: 512, CompactFlags: 32, CompactRound: 16, RunsRound: 8, Reach: 128, Patience: 256,
 }
@@ -62,8 +61,8 @@ var Integrated = func() Tuning {
 
 // Software is tuned on SwiftShader and lavapipe, where barriers and compiling are dear.
 var Software = Tuning{
-	GroupSize: 128, TileBytes: 16, CodeBudget: 48, PieceWork: 1 << 26,
-	LaneWeight: 47, LaneElements: 1 << 20, ShortAxis: 4, ShortAxisFrom: 1 << 18,
+	GroupSize: 128, TileBytes: 16, CodeBudget: 48, PieceWork: 1 << 24,
+	SmallElements: 1 << 20, SmallBudget: 48, ShortAxis: 4, ShortAxisFrom: 1 << 18,
 	HostSums: 4096, RowThreads: 1 << 11, FoldBatch: 1, ColumnSums: 1 << 14, RowTiles: 64, ColumnTiles: 64, DirectTiles: 1024,
 	ScanGroupSize: 32, CompactGroupSize: 32, ScanBytes: 256, CompactFlags: 32, CompactRound: 32, RunsRound: 32, Reach: 16, Patience: 16, Tickets: true,
 }

@@ -43,5 +43,19 @@ func (k *Kernel) Work() int { return k.weight() * k.Count(k.Step, false) }
 
 // affords reports whether the code for one tile may stand in a kernel so many times.
 func (k *Kernel) affords(copies int) bool {
-	return copies*k.weight()*k.length*k.depth <= lanes*k.tuning.CodeBudget
+	budget := k.tuning.CodeBudget
+	if k.small() {
+		budget = k.tuning.SmallBudget
+	}
+	return copies*k.weight()*k.length*k.depth <= lanes*budget
 }
+
+// small reports whether compiling the pass matters more than running it.
+func (k *Kernel) small() bool { return k.Count(k.Shape, false) < k.tuning.SmallElements }
+
+// Beyond these weights arithmetic takes most of a kernel's time, so more copies
+// of it would only slow compiling.
+const (
+	maxBatchedWeight  = 16 // to have several tiles' loads in flight
+	maxUnmaskedWeight = 96 // to spare whole tiles their masks
+)
