@@ -105,6 +105,6 @@ func TestEqualValuesAreMadeOnce(t *testing.T) {
 
 func TestAMistakeInLinkingNamesTheFunction(t *testing.T) {
 	h := Portable().Link().Hook("main")
-	assert.PanicsWithValue(t, "spirv: no function absent", func() { h.Call("absent") })
+	assert.PanicsWithValue(t, "spirv: no function absent takes []", func() { h.Call("absent") })
 	assert.Panics(t, func() { h.Call("main", h.Uint(1)) })
 }
