@@ -43,7 +43,7 @@ type Device struct {
 	pipelines  *pipelines
 	finisher   *cpu.Executor // for the last sums of reductions
 	finisherMu sync.Mutex
-	cells      [2]cells // for whoever has the turn
+	cells      cells // for whoever has the turn
 	copier     *crew.Crew
 	copierMu   sync.Mutex
 	runs       sync.Pool // of *run

@@ -7,34 +7,36 @@ import (
 	"github.com/vkops/vkops/internal/kernel"
 )
 
-// cells are memory through which the tiles of a scan talk. A device has two, so
-// that one is cleared while the other is in use, with no barrier between.
+// cells are memory through which the tiles of a scan talk, and which must start
+// as zeros. Clearing takes a command and a barrier, so it is done for several
+// scans at once; but for few, so that their command buffers can be replayed.
 type cells struct {
 	extent
-	dirty int // bytes
+	used, scans int // since it was cleared
 }
+
+const scansPerClearing = 8
 
 // takeCells returns zeros for one scan.
 func (d *Device) takeCells(ctx context.Context, bytes int) (extent, error) {
-	d.cells[0], d.cells[1] = d.cells[1], d.cells[0]
-	if next := &d.cells[0]; next.size < bytes {
+	c := &d.cells
+	bytes = roundUp(bytes, kernel.WindowAlign)
+	if c.size < bytes*scansPerClearing {
 		// They are never freed, so they must not pin a shared block.
-		size := max(2*floorPow2(bytes), 16<<10)
+		size := max(2*floorPow2(bytes*scansPerClearing), 16<<10)
 		larger, err := d.local.allocateInNew(ctx, size, size)
 		if err != nil {
 			return extent{}, err
 		}
-		d.local.free(next.extent)
-		*next = cells{larger, larger.size}
+		d.local.free(c.extent)
+		*c = cells{larger, size, scansPerClearing}
 	}
-	for i := range d.cells {
-		if c := &d.cells[i]; c.dirty > 0 {
-			d.queue.fill(c.slice(0, c.dirty))
-			c.dirty = 0
-		}
+	if c.scans == scansPerClearing {
+		d.queue.fill(c.slice(0, c.used))
+		c.used, c.scans = 0, 0
 	}
-	d.cells[0].dirty = bytes
-	return d.cells[0].slice(0, bytes), nil
+	c.used, c.scans = c.used+bytes, c.scans+1
+	return c.slice(c.used-bytes, bytes), nil
 }
 
 // scan runs a scan, whose pieces hand their running total on through the cells.
