@@ -122,10 +122,11 @@ func wideRows(t *table) {
 }
 
 func quickRows(t *table) {
-	t.def(QuickAdd, "quick_add", binary(ref.Add[float64]))
-	t.def(QuickSub, "quick_sub", binary(ref.Sub[float64]))
-	t.def(QuickMul, "quick_mul", binary(ref.Mul[float64]))
-	t.def(QuickAbs, "quick_abs", unary(ref.Abs[float64]))
+	t.def(QuickAdd, "quick_add", binary(ref.QuickAdd))
+	t.def(QuickSub, "quick_sub", binary(ref.QuickSub))
+	t.def(QuickMul, "quick_mul", binary(ref.QuickMul))
+	t.def(QuickAbs, "quick_abs", unary(ref.QuickAbs))
+	t.also(QuickWiden, unary(ref.QuickWiden)) // in place of the general one
 	t.def(QuickScale, "quick_scale", binary(ref.Scale))
 	t.def(QuickEqual, "quick_equal", binary(ref.Equal[float32]))
 	t.def(QuickNotEqual, "quick_not_equal", binary(ref.NotEqual[float32]))

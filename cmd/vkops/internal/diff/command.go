@@ -49,6 +49,19 @@ func (c *Command) Validate() error {
 	return nil
 }
 
+// open opens the device. Unless one is named, it passes over software Vulkan,
+// which is slower than the Go device at comparing.
+func (c *Command) open() (*ops.Device, error) {
+	device, err := ops.Open(c.Device)
+	if err != nil || c.Device != "" || os.Getenv("VKOPS_DEVICE") != "" || device.Info().Kind != "software" {
+		return device, err
+	}
+	if err := device.Close(); err != nil {
+		return nil, err
+	}
+	return ops.Open("go")
+}
+
 // A session is one run of the command.
 type session struct {
 	*Command
@@ -66,7 +79,7 @@ func (c *Command) Run(ctx context.Context, streams console.Streams) (err error) 
 	s.tensors.Tolerance = s.tolerance()
 
 	// A GPU takes about as long to open as the first files take to decode.
-	s.device = sync.OnceValues(func() (*ops.Device, error) { return ops.Open(c.Device) })
+	s.device = sync.OnceValues(c.open)
 	go func() { _, _ = s.device() }()
 	defer func() {
 		if device, openErr := s.device(); openErr != nil {
