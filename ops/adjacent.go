@@ -8,14 +8,21 @@ type Predicate[T Elem] = func(later, earlier Tensor[T]) Tensor[bool]
 
 // flag takes the tensor and, if there is one, its neighbour beyond the row.
 func flag[T Elem](name string, side expr.Side, p Predicate[T], args ...*expr.Node) Tensor[bool] {
-	return derive[bool](name, func(x, edge, _ *expr.Node) *expr.Node {
-		if p == nil {
-			return expr.Fail(expr.Errorf(ErrRange, "the predicate is nil"))
-		}
-		return expr.Flag(x, side, edge, func(later, earlier *expr.Node) *expr.Node {
-			return p(Tensor[T]{later}, Tensor[T]{earlier}).node()
-		})
-	}, args)
+	x, hasEdge := Tensor[T]{args[0]}, len(args) > 1
+	neighbour := derive[T](name, func(x, edge, _ *expr.Node) *expr.Node { return side.Neighbour(x, edge) }, args)
+	if neighbour.Err() != nil {
+		return Tensor[bool](neighbour)
+	}
+	if p == nil {
+		return result[bool](name, expr.Fail(expr.Errorf(ErrRange, "the predicate is nil")))
+	}
+	later, earlier := x, neighbour
+	if side == expr.Tails {
+		later, earlier = neighbour, x
+	}
+	return derive[bool](name, func(x, results, _ *expr.Node) *expr.Node {
+		return side.Flags(x, results, hasEdge)
+	}, nodes(x.n, p(later, earlier).node()))
 }
 
 // Shift returns x[i−n] along the last axis, and fill where that is outside x.

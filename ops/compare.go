@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 
+	"github.com/vkops/vkops/internal/engine"
 	"github.com/vkops/vkops/internal/expr"
 )
 
@@ -46,12 +47,19 @@ func CompareOn[A, B Number](ctx context.Context, d *Device, got Tensor[A], want 
 	if err := near.Err(); err != nil {
 		return Report{}, err
 	}
-	if !got.n.Shape.Known() || !want.n.Shape.Known() {
-		if err := d.run(ctx, "Compare", Keep(&got, got), Keep(&want, want)); err != nil {
+	// The report needs the shape, so a length that depends on the data is found first.
+	if !got.n.Shape.Known() {
+		if err := d.run(ctx, "Compare", Keep(&got, got)); err != nil {
 			return Report{}, err
 		}
-		defer got.Close()  //nolint:errcheck // it cannot fail
-		defer want.Close() //nolint:errcheck // it cannot fail
+		defer engine.Free(got.n)
+		return CompareOn(ctx, d, got, want, tol)
+	}
+	if !want.n.Shape.Known() {
+		if err := d.run(ctx, "Compare", Keep(&want, want)); err != nil {
+			return Report{}, err
+		}
+		defer engine.Free(want.n)
 		return CompareOn(ctx, d, got, want, tol)
 	}
 	shape := near.n.Shape

@@ -5,8 +5,8 @@ import (
 	"github.com/vkops/vkops/internal/op"
 )
 
-func unary[R, T Elem](name string, x Tensor[T], build func(*expr.Node) *expr.Node, lengths ...int) Tensor[R] {
-	return derive[R](name, func(x, _, _ *expr.Node) *expr.Node { return build(x) }, nodes(x.node()), lengths...)
+func unary[R, T Elem](name string, x Tensor[T], build func(*expr.Node) *expr.Node, counts ...int) Tensor[R] {
+	return derive[R](name, func(x, _, _ *expr.Node) *expr.Node { return build(x) }, nodes(x.node()), counts...)
 }
 
 func apply[T Elem](name string, o op.Op, args ...*expr.Node) Tensor[T] {

@@ -73,8 +73,8 @@ func result[R Elem](name string, n *expr.Node) Tensor[R] {
 }
 
 // derive returns build(args) as the result of the named call. If a shape is not
-// known yet, it leaves the building to Run; see expr.Defer for lengths.
-func derive[R Elem](name string, build expr.Builder, args []*expr.Node, lengths ...int) Tensor[R] {
+// known yet, it leaves the building to Run; see expr.Defer for counts.
+func derive[R Elem](name string, build expr.Builder, args []*expr.Node, counts ...int) Tensor[R] {
 	if failed := expr.Failed(args...); failed != nil {
 		return result[R](name, failed)
 	}
@@ -91,7 +91,7 @@ func derive[R Elem](name string, build expr.Builder, args []*expr.Node, lengths 
 			}
 			return n
 		}
-		return Tensor[R]{expr.Defer(typeOf[R](), later, args, lengths...)}
+		return Tensor[R]{expr.Defer(typeOf[R](), later, args, counts...)}
 	}
 	return result[R](name, build(given[0], given[1], given[2]))
 }

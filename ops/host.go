@@ -26,7 +26,12 @@ func NewHost[T Elem](d *Device, n int) (*Host[T], error) {
 
 // Slice returns the elements. As with a mapped file, they must not be used
 // after Close, or after the device's.
-func (h *Host[T]) Slice() []T { return h.slice }
+func (h *Host[T]) Slice() []T {
+	if h == nil {
+		return nil
+	}
+	return h.slice
+}
 
 // Close frees the elements. A second call does nothing.
 func (h *Host[T]) Close() error {

@@ -20,7 +20,7 @@ func Indexes(x Tensor[bool]) Tensor[int] {
 // Gather returns the elements of x at the row-major positions at.
 // A position outside x reports [ErrRange].
 func Gather[T Elem, I Integer](x Tensor[T], at Tensor[I]) Tensor[T] {
-	outside := blame("Gather", expr.Errorf(ErrRange, "a position is outside the tensor of shape %v", x.Shape()))
+	outside := blame("Gather", expr.Errorf(ErrRange, "a position is outside the tensor"))
 	return derive[T]("Gather", func(x, at, _ *expr.Node) *expr.Node { return expr.Gather(x, at, outside) }, nodes(x.node(), at.node()))
 }
 

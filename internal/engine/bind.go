@@ -18,12 +18,13 @@ import (
 // structure, and the memory and literals of this one run. Requests are pooled
 // so that a steady stream of runs allocates nothing.
 type request struct {
-	device  *Device
-	key     []byte
-	run     executor.Run
-	buffers []plan.Buffer
-	held    []*storage // for each buffer, if it has one
-	targets []int      // each step's region
+	device    *Device
+	rehearsal bool // it will not be run
+	key       []byte
+	run       executor.Run
+	buffers   []plan.Buffer
+	held      []*storage // for each buffer, if it has one
+	targets   []int      // each step's region
 
 	nodes   []visited
 	indexes map[*expr.Node]int // into nodes, once they are too many to search
@@ -90,6 +91,8 @@ func (r *request) bind(d *Device, steps []expr.Step) error {
 			r.regions = append(r.regions, region{home: plan.Device, bytes: bytes})
 		case step.Slice == nil:
 			r.addHost(step.Data, bytes, src)
+		case r.rehearsal && src.Shape.Count() > capacity(step.Slice):
+			r.addHost(nil, bytes, src) // a run would allocate it; a stand-in's may be far larger than any result
 		case uint64(bytes) > hostMemory():
 			return expr.Errorf(expr.ErrMemory, "a slice of %d bytes is larger than this machine's memory", bytes)
 		default:
@@ -100,6 +103,11 @@ func (r *request) bind(d *Device, steps []expr.Step) error {
 	}
 	r.group()
 	return r.number()
+}
+
+func capacity(v expr.SliceVar) int {
+	_, n := v.Room()
+	return n
 }
 
 func (r *request) encode(values ...int) {
@@ -165,7 +173,7 @@ func (g *region) extent() (lo, hi uintptr) {
 		lo = uintptr(unsafe.Pointer(g.storage))
 		return lo, lo + 1
 	}
-	if g.home != plan.Host || g.bytes == 0 {
+	if g.data == nil || g.bytes == 0 {
 		return 0, 0
 	}
 	return uintptr(g.data), uintptr(g.data) + uintptr(g.bytes)

@@ -45,6 +45,7 @@ func (d *Device) Record(steps []expr.Step) (*Plan, error) {
 func (p *Plan) rehearse(steps []expr.Step) error {
 	r := requests.Get().(*request)
 	defer r.release()
+	r.rehearsal = true
 	compiled, err := r.prepare(context.Background(), p.device, steps, &p.program)
 	if err != nil {
 		return err

@@ -91,6 +91,14 @@ type resolver struct {
 	execute  func([]expr.Step) error
 	replaced map[*expr.Node]*expr.Node
 	results  map[*expr.Node]bool // the stored tensors that it made and still owns
+	required []requirement
+}
+
+// A requirement is what is left of a KindRequire node. Breaking one gives only
+// zeros, so all can be checked together, just before the steps write.
+type requirement struct {
+	broken *expr.Node
+	err    error
 }
 
 func (r *resolver) run(steps []expr.Step) error {
@@ -100,70 +108,40 @@ func (r *resolver) run(steps []expr.Step) error {
 		}
 	}()
 	for {
-		pending, err := check(steps)
-		if err != nil {
-			return err
-		}
-		if !pending {
-			return r.finish(steps)
-		}
-		var ready []*expr.Node
-		clear(r.replaced)
-		for _, step := range steps {
-			ready = r.collect(ready, step.Src)
-		}
-		clear(r.replaced)
-		if err := r.compute(ready); err != nil {
-			return err
-		}
+		earlier := len(r.required) // those found in this round are substituted already
 		for i := range steps {
 			steps[i].Src = r.substitute(steps[i].Src)
 		}
-	}
-}
-
-// collect appends the pending nodes under n whose arguments can run.
-func (r *resolver) collect(ready []*expr.Node, n *expr.Node) []*expr.Node {
-	if !n.Pending || r.replaced[n] != nil {
-		return ready
-	}
-	r.replaced[n] = n
-	if !slices.ContainsFunc(n.Operands(), func(arg *expr.Node) bool { return arg.Pending }) {
-		return append(ready, n)
-	}
-	for _, arg := range n.Operands() {
-		ready = r.collect(ready, arg)
-	}
-	return ready
-}
-
-// A replacement is the variable that receives a pending node's result.
-type replacement struct {
-	*resolver
-	of *expr.Node
-}
-
-func (v replacement) Set(result *expr.Node) { v.replaced[v.of], v.results[result] = result, true }
-
-func (r *resolver) compute(ready []*expr.Node) error {
-	steps := make([]expr.Step, len(ready))
-	broken := make([]bool, len(ready))
-	for i, n := range ready {
-		steps[i] = expr.Step{Src: n, Keep: replacement{r, n}}
-		if n.Kind == expr.KindRequire {
-			steps[i] = expr.IntoMemory(unsafe.Pointer(&broken[i]), 1, n.Args[1])
-			r.replaced[n] = n.Args[0]
+		for i := range earlier {
+			broken := r.substitute(r.required[i].broken) // which may move r.required
+			r.required[i].broken = broken
+		}
+		var roots []*expr.Node
+		for _, required := range r.required {
+			roots = append(roots, required.broken)
+		}
+		for _, step := range steps {
+			roots = append(roots, step.Src)
+		}
+		if failed := expr.Failed(roots...); failed != nil {
+			return failed.Err
+		}
+		if !slices.ContainsFunc(roots, isPending) {
+			break
+		}
+		if err := r.compact(roots); err != nil {
+			return err
 		}
 	}
-	if err := r.execute(steps); err != nil {
+	if err := r.checkRequirements(); err != nil {
 		return err
 	}
-	if i := slices.Index(broken, true); i >= 0 {
-		return ready[i].Ref.(error)
-	}
-	return nil
+	return r.finish(steps)
 }
 
+func isPending(n *expr.Node) bool { return n.Pending }
+
+// substitute returns n with the results so far in place, and without requirements.
 func (r *resolver) substitute(n *expr.Node) *expr.Node {
 	if !n.Pending {
 		return n
@@ -173,9 +151,64 @@ func (r *resolver) substitute(n *expr.Node) *expr.Node {
 		for i, arg := range n.Operands() {
 			args[i] = r.substitute(arg)
 		}
-		r.replaced[n] = n.Rebuild(args)
+		if n.Kind == expr.KindRequire {
+			r.replaced[n], r.required = args[0], append(r.required, requirement{args[1], n.Ref.(error)})
+		} else {
+			r.replaced[n] = n.Rebuild(args)
+		}
 	}
 	return r.replaced[n]
+}
+
+// compact computes the compactions under roots whose arguments can run.
+func (r *resolver) compact(roots []*expr.Node) error {
+	var (
+		steps []expr.Step
+		walk  func(*expr.Node)
+	)
+	seen := map[*expr.Node]bool{}
+	walk = func(n *expr.Node) {
+		if !n.Pending || seen[n] {
+			return
+		}
+		seen[n] = true
+		if n.Kind != expr.KindRequire && !slices.ContainsFunc(n.Operands(), isPending) {
+			steps = append(steps, expr.Step{Src: n, Keep: replacement{r, n}})
+		}
+		for _, arg := range n.Operands() {
+			walk(arg)
+		}
+	}
+	for _, root := range roots {
+		walk(root)
+	}
+	clear(r.replaced)
+	return r.execute(steps)
+}
+
+// A replacement is the variable that receives a compaction's result.
+type replacement struct {
+	*resolver
+	of *expr.Node
+}
+
+func (v replacement) Set(result *expr.Node) { v.replaced[v.of], v.results[result] = result, true }
+
+func (r *resolver) checkRequirements() error {
+	if len(r.required) == 0 {
+		return nil
+	}
+	steps, broken := make([]expr.Step, len(r.required)), make([]bool, len(r.required))
+	for i, required := range r.required {
+		steps[i] = expr.IntoMemory(unsafe.Pointer(&broken[i]), 1, required.broken)
+	}
+	if err := r.execute(steps); err != nil {
+		return err
+	}
+	if i := slices.Index(broken, true); i >= 0 {
+		return r.required[i].err
+	}
+	return nil
 }
 
 // finish runs the resolved steps. A result that is only to be kept is handed
@@ -183,8 +216,12 @@ func (r *resolver) substitute(n *expr.Node) *expr.Node {
 func (r *resolver) finish(steps []expr.Step) error {
 	var rest []expr.Step
 	handed := map[*expr.Node]expr.TensorVar{}
-	for _, step := range steps {
-		if step.Keep != nil && r.results[step.Src] && handed[step.Src] == nil {
+	last := map[expr.TensorVar]int{}
+	for i, step := range steps {
+		last[step.Keep] = i
+	}
+	for i, step := range steps {
+		if step.Keep != nil && last[step.Keep] == i && r.results[step.Src] && handed[step.Src] == nil {
 			handed[step.Src] = step.Keep
 		} else {
 			rest = append(rest, step)

@@ -54,13 +54,17 @@ const (
 // type without overflow. Executors widen to the fold's type at least that often.
 const FoldTerms = 1 << 16
 
+// MaxDepth is the longest chain of nodes, which keeps recursion over them within a stack.
+const MaxDepth = 100_000
+
 // A Node is a tensor of any element type.
 type Node struct {
 	Kind    Kind
 	Op      op.Op
 	Type    op.Type
-	Const   bool // one value that stretches to any shape, even where shapes must be equal
-	Pending bool // it or an argument is of a kind that the engine must replace
+	Const   bool  // one value that stretches to any shape, even where shapes must be equal
+	Pending bool  // it or an argument is of a kind that the engine must replace
+	depth   int32 // of the longest chain of arguments
 	Shape   Shape
 	Args    [3]*Node
 	Anchor  *Node // some stored tensor that it reads, if any
@@ -111,7 +115,10 @@ func derive(kind Kind, t op.Type, shape Shape, args ...*Node) *Node {
 		}
 		n.Args[i] = arg
 		n.Pending = n.Pending || arg.Pending
-		n.Anchor = cmp.Or(n.Anchor, arg.Anchor)
+		n.Anchor, n.depth = cmp.Or(n.Anchor, arg.Anchor), max(n.depth, arg.depth+1)
+	}
+	if n.depth > MaxDepth {
+		return failf(ErrShape, "a formula is more than %d operations deep; Clone part of it", MaxDepth)
 	}
 	return n
 }

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/vkops/vkops/internal/op"
@@ -63,44 +65,63 @@ func Gather(x, at *Node, outside error) *Node {
 type Builder func(a, b, c *Node) *Node
 
 // Defer returns a node that stands for build(args), where the shape of some
-// argument depends on the data. It learns the result's shape by building on
-// stand-ins. lengths are worth trying if only particular lengths will fit.
-func Defer(t op.Type, build Builder, args []*Node, lengths ...int) *Node {
-	try := func(length int) *Node {
-		var standIns [3]*Node
-		for i, arg := range args {
-			standIns[i] = arg
-			if !arg.Shape.Known() {
-				standIns[i] = StandIn(arg, length)
+// argument depends on the data. It learns the result's shape, or an error that no
+// length would cure, by building on stand-ins. counts are numbers of elements
+// worth trying, if only some will fit.
+func Defer(t op.Type, build Builder, args []*Node, counts ...int) *Node {
+	lengths, unknowns := []int{1, 0, 1 << 22, 1 << 23}, 0
+	for _, arg := range args {
+		known := 1
+		for _, extent := range arg.Shape {
+			if extent == Unknown {
+				unknowns++
+			} else {
+				lengths, known = append(lengths, extent), known*max(extent, 1)
 			}
 		}
-		return build(standIns[0], standIns[1], standIns[2])
+		for _, count := range counts {
+			lengths = append(lengths, count, count/known)
+		}
 	}
 	n := derive(KindDeferred, t, Shape{Unknown}, args...)
-	n.Ref = build
-
-	if short, long := try(1<<22), try(1<<23); Failed(short, long) == nil {
-		n.Shape = slices.Clone(short.Shape)
-		for axis, extent := range long.Shape {
-			if extent != n.Shape[axis] {
-				n.Shape[axis] = Unknown
-			}
-		}
+	if n.Err != nil {
 		return n
 	}
-	for _, arg := range args {
-		lengths = append(lengths, arg.Shape...)
-	}
+	n.Ref = build
+	var fitted, failed *Node
 	for _, length := range lengths {
-		if length == Unknown {
-			continue
-		}
-		if result := try(length); result.Err == nil {
-			n.Shape = result.Shape
-			break
+		result := buildOnStandIns(build, args, length)
+		switch {
+		case result.Err != nil:
+			failed = cmp.Or(failed, result)
+		case fitted == nil:
+			fitted, n.Shape = result, slices.Clone(result.Shape)
+		default:
+			for axis, extent := range result.Shape {
+				if extent != n.Shape[axis] {
+					n.Shape[axis] = Unknown
+				}
+			}
 		}
 	}
-	return n // any error shows again once the real shapes are known
+	// Several unknown extents may fit only if they differ, which was not tried.
+	if fitted == nil && (unknowns == 1 || !errors.Is(failed.Err, ErrShape)) {
+		return failed
+	}
+	return n
+}
+
+func buildOnStandIns(build Builder, args []*Node, length int) *Node {
+	var standIns [3]*Node
+	for i, arg := range args {
+		if standIns[i] = arg; !arg.Shape.Known() {
+			standIns[i] = StandIn(arg, length)
+		}
+		if standIns[i].Err != nil {
+			return standIns[i]
+		}
+	}
+	return build(standIns[0], standIns[1], standIns[2])
 }
 
 // StandIn returns a tensor like x with length for each unknown extent.

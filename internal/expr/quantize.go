@@ -41,7 +41,9 @@ func Quantized(stored *Node, scale float32, zero int) *Node {
 	} else {
 		n = Apply(op.Mul, Cast(steps, op.F32), q.scaleLiteral())
 	}
-	n.Ref = q
+	if n.Err == nil {
+		n.Ref = q
+	}
 	return n
 }
 

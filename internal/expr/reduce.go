@@ -18,7 +18,9 @@ func fold(o op.Op, t op.Type, x *Node, axes []int) *Node {
 	}
 	kept, _ := x.Shape.without(set)
 	n := derive(KindFold, t, kept, x)
-	n.Op, n.Bits = o, uint64(set)
+	if n.Err == nil {
+		n.Op, n.Bits = o, uint64(set)
+	}
 	return n
 }
 

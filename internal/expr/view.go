@@ -218,7 +218,7 @@ func AdjacentDifference(x *Node) *Node {
 	return Where(first, x, Apply(op.Sub, x, earlier))
 }
 
-// A Side is the direction in which Flag looks for each element's neighbour.
+// A Side is the direction in which flags look for each element's neighbour.
 type Side int
 
 // The sides, as the shift that brings the neighbour into place.
@@ -227,28 +227,25 @@ const (
 	Tails Side = -1
 )
 
-// Flag returns p(later, earlier) for each element and its neighbour on one
-// side. Beyond a row's end, edge is the neighbour; if it is nil the flag is true.
-func Flag(x *Node, side Side, edge *Node, p func(later, earlier *Node) *Node) *Node {
+// Neighbour returns each element's neighbour on one side. Beyond a row's end
+// that is edge, or unspecified if edge is nil.
+func (side Side) Neighbour(x, edge *Node) *Node {
 	neighbour, outside := shifted(x, int(side))
-	if edge != nil && neighbour.Err == nil {
-		column := slices.Clone(x.Shape)
-		column[len(column)-1] = 1
-		neighbour = Where(outside, Broadcast(edge, column), neighbour)
-	}
-	if neighbour.Err != nil {
+	if edge == nil || neighbour.Err != nil {
 		return neighbour
 	}
-	later, earlier := x, neighbour
-	if side == Tails {
-		later, earlier = neighbour, x
+	column := slices.Clone(x.Shape)
+	column[len(column)-1] = 1
+	return Where(outside, Broadcast(edge, column), neighbour)
+}
+
+// Flags gives the results of a predicate on x and its neighbours the shape of x.
+// Unless the row's end had a neighbour, its flag is true.
+func (side Side) Flags(x, results *Node, hasEdge bool) *Node {
+	results = Broadcast(results, x.Shape)
+	if hasEdge {
+		return results
 	}
-	flags := p(later, earlier)
-	if !slices.Equal(flags.Shape, x.Shape) {
-		flags = Broadcast(flags, x.Shape)
-	}
-	if edge != nil {
-		return Value(flags)
-	}
-	return Where(outside, fixed(op.Bool, 1), flags)
+	_, outside := shifted(x, int(side))
+	return Where(outside, fixed(op.Bool, 1), results)
 }

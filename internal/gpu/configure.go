@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"math"
-	"slices"
 
 	"github.com/pbnjay/memory"
 
@@ -11,16 +10,6 @@ import (
 	"github.com/vkops/vkops/spirv"
 	"github.com/vkops/vkops/vk"
 )
-
-// queueFamily prefers a queue that cannot draw: an H100 answers 2 µs sooner on it.
-func queueFamily(p *vk.PhysicalDevice) int {
-	computesOnly := func(f vk.QueueFamily) bool { return f.Flags&(vk.QueueCompute|vk.QueueGraphics) == vk.QueueCompute }
-	if family := slices.IndexFunc(p.QueueFamilies, computesOnly); family >= 0 {
-		return family
-	}
-	family, _ := p.ComputeFamily()
-	return family
-}
 
 // largestBlock leaves room for what drivers add: SwiftShader refuses its own limit.
 func largestBlock(p *vk.PhysicalDevice) int {

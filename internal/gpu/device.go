@@ -58,7 +58,7 @@ const maxCopiers = 12
 func Open(in *Instance, p *vk.PhysicalDevice, o Options, reclaim func()) (*Device, error) {
 	d := &Device{instance: in, reclaim: reclaim, limits: limitsOf(p).Lower(o.Limits), tuning: tuningOf(p, o)}
 	d.limits.WindowBytes = min(d.limits.WindowBytes, d.limits.AllocationBytes)
-	family := queueFamily(p)
+	family, _ := p.ComputeFamily()
 	options := vk.DeviceOptions{QueueFamily: family, Features: vk.Features{RobustBufferAccess: true}}
 	d.chooseMath(p, o, &options)
 	var err error

@@ -47,7 +47,7 @@ type Tuning struct {
 var Discrete = Tuning{
 	GroupSize: 256, TileBytes: 16, FoldBytes: 32, Exchange: true, CodeBudget: 1024, PieceWork: 1 << 35, WideLoads: true, Unroll: true,
 	SmallElements: 1 << 20, SmallBudget: 64, ShortAxis: 16, ShortAxisFrom: 1 << 16, TransposeBytes: 128,
-	Teams: true, HostSums: 4096, FoldBatch: 4, RowThreads: 1 << 20, ColumnSums: 1 << 21, RowTiles: 2, ColumnTiles: 8, DirectTiles: 8,
+	Teams: true, HostSums: 4096, FoldBatch: 4, RowThreads: 1 << 20, ColumnSums: 1 << 21, RowTiles: 4, ColumnTiles: 8, DirectTiles: 8,
 	ScanGroupSize: 256, ScanBytes: 128, CompactGroupSize: 512, CompactFlags: 32, CompactRound: 16, RunsRound: 8, Reach: 128, Patience: 256,
 }
 
