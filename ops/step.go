@@ -81,8 +81,8 @@ func untyped(steps []Step) []expr.Step { return unsafe.Slice((*expr.Step)(dataOf
 type Plan engine.Plan
 
 // Run is like [Device.Run] on the recorded steps. It reads the slices of [Of]
-// again and refills the destinations. Unless a length depends on the data, it
-// allocates nothing.
+// again and refills the destinations. Unless it has a [Keep], a [Gather] or a
+// length that depends on the data, it allocates nothing.
 func (p *Plan) Run(ctx context.Context) error { return blame("Plan.Run", (*engine.Plan)(p).Run(ctx)) }
 
 // String lists the kernels that p dispatches, one to a line. Plain copies are left out.

@@ -84,6 +84,8 @@ func TestAnEndlessFormulaIsRefused(t *testing.T) {
 	}
 	require.NoError(t, x.Err())
 	require.ErrorIs(t, ops.BitNot(x).Err(), ops.ErrShape)
+	values, _ := ops.Runs(x)
+	require.ErrorIs(t, values.Err(), ops.ErrShape)
 }
 
 func TestAGatherAtIndexesFindsThemOnce(t *testing.T) {
@@ -91,5 +93,19 @@ func TestAGatherAtIndexesFindsThemOnce(t *testing.T) {
 		x := ops.Of([]int32{3, 0, 4})
 		var got []int32
 		assert.Len(t, kernels(t, d, ops.Into(&got, ops.Gather(x, ops.Indexes(ops.NotEqual(x, 0))))), 3, "find, check, gather")
+	})
+}
+
+func TestAStrayPositionOutranksTheErrorsThatItCauses(t *testing.T) {
+	eachDevice(t, func(t *testing.T, d *ops.Device) {
+		found, most := ops.Gather(ops.Of([]int32{1, 2}), ops.Of([]int{99})), int32(0)
+		require.ErrorIs(t, d.Run(t.Context(), ops.Into(&most, ops.Max(ops.Select(found, ops.Greater(found, 0))))), ops.ErrRange)
+	})
+}
+
+func TestATableThatCannotFitIsRefused(t *testing.T) {
+	eachDevice(t, func(t *testing.T, d *ops.Device) {
+		var got []int
+		require.ErrorIs(t, d.Run(t.Context(), ops.Into(&got, ops.Gather(ops.Iota(1<<48), ops.Of([]int{5})))), ops.ErrMemory)
 	})
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -124,7 +125,9 @@ func (r *resolver) run(steps []expr.Step) error {
 			roots = append(roots, step.Src)
 		}
 		if failed := expr.Failed(roots...); failed != nil {
-			return failed.Err
+			// A broken requirement would be the cause, by way of its zeros.
+			r.required = slices.DeleteFunc(r.required, func(q requirement) bool { return q.broken.Pending || q.broken.Err != nil })
+			return cmp.Or(r.checkRequirements(), failed.Err)
 		}
 		if !slices.ContainsFunc(roots, isPending) {
 			break

@@ -26,7 +26,9 @@ func Indexes(x *Node) *Node { return Select(Iota(x.Shape.Count()), flatten(x)) }
 // runStarts returns x flat, and where its runs start. Both have one more
 // element, a start that closes the last run.
 func runStarts(x *Node) (items, starts *Node) {
-	x = flatten(x)
+	if x = flatten(x); x.Err != nil {
+		return x, x
+	}
 	n := x.Shape.Count()
 	items = window(x, 0, 0, n+1)
 	ends := Apply(op.BitOr, ramp(op.Bool, Shape{n + 1}, 0, -1), ramp(op.Bool, Shape{n + 1}, -n, 1))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkops/vkops/internal/executor"
+	"github.com/vkops/vkops/internal/expr"
 	"github.com/vkops/vkops/internal/kernel"
 	"github.com/vkops/vkops/internal/plan"
 )
@@ -43,6 +44,11 @@ func pieceBytes(total int) int { return min(max(floorPow2(total/4+1), smallestPi
 
 // Compile implements executor.Executor.
 func (d *Device) Compile(ctx context.Context, p *plan.Program) (executor.Executable, error) {
+	for _, b := range p.Buffers {
+		if b.Home == plan.Temporary && b.Bytes > d.local.capacity {
+			return nil, expr.Errorf(expr.ErrMemory, "an intermediate result of %d bytes is more than the device's %d", b.Bytes, d.local.capacity)
+		}
+	}
 	p = p.UploadOnce(stagingBudget)
 	x := &executable{device: d, buffers: slices.Clone(p.Buffers), phases: make([]phase, len(p.Passes))}
 	for i, pass := range p.Passes {

@@ -109,6 +109,7 @@ func (d *Device) makeHeaps(p *vk.PhysicalDevice, o Options) error {
 		return p.MemoryHeaps[p.MemoryTypes[memoryType].Heap].Size
 	}
 	d.local = newHeap(d, local, capacity(local), d.unified)
+	d.limits.MemoryBytes = d.local.capacity
 	d.staging = newHeap(d, staging, capacity(staging), true)
 	d.staging.idleLimit = min(d.staging.idleLimit, 4*stagingBudget)
 	return nil

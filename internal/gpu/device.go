@@ -58,6 +58,7 @@ const maxCopiers = 12
 func Open(in *Instance, p *vk.PhysicalDevice, o Options, reclaim func()) (*Device, error) {
 	d := &Device{instance: in, reclaim: reclaim, limits: limitsOf(p).Lower(o.Limits), tuning: tuningOf(p, o)}
 	d.limits.WindowBytes = min(d.limits.WindowBytes, d.limits.AllocationBytes)
+	// An H100's compute-only queue answers 2 µs sooner, but hung while pipelines were being built.
 	family, _ := p.ComputeFamily()
 	options := vk.DeviceOptions{QueueFamily: family, Features: vk.Features{RobustBufferAccess: true}}
 	d.chooseMath(p, o, &options)

@@ -196,7 +196,7 @@ func (k *Kernel) findCompacted(a *access, size int) {
 }
 
 // maxExchanged is the most blocks in a span that is exchanged.
-const maxExchanged = 4
+const maxExchanged = 10
 
 // findExchanges marks the dense spans of several blocks that are stored where
 // every invocation takes part.

@@ -77,6 +77,9 @@ func (p *planner) gather(n *expr.Node) *term {
 		at = p.spill(at, shape)
 	}
 	part := p.limits.WindowBytes / 2 / size
+	if most := p.limits.MemoryBytes; most > 0 && count*size > most {
+		count = 1 // the executor will refuse the table, so its parts are not worth planning
+	}
 	for first := 0; first < count; first += part {
 		if !p.fits(2, at, found) {
 			found = p.spill(found, shape)

@@ -21,6 +21,7 @@ type Limits struct {
 	GroupSize       int // invocations in a workgroup
 	Groups          int // workgroups in a dispatch
 	SharedBytes     int
+	MemoryBytes     int // in all, or 0 if that is not known
 }
 
 // Lower returns l with each limit reduced to that of other, unless that is zero.
@@ -37,6 +38,7 @@ func (l Limits) Lower(other Limits) Limits {
 		AllocationBytes: lower(l.AllocationBytes, other.AllocationBytes),
 		GroupSize:       lower(l.GroupSize, other.GroupSize),
 		Groups:          lower(l.Groups, other.Groups),
+		MemoryBytes:     lower(l.MemoryBytes, other.MemoryBytes),
 		SharedBytes:     lower(l.SharedBytes, other.SharedBytes),
 	}
 }
