@@ -15,7 +15,7 @@ type copyJob struct{ spans []copySpan }
 
 type copySpan struct{ dst, src []byte }
 
-const copyPartBytes = 64 << 10
+const copyPartBytes = 128 << 10
 
 func (j *copyJob) add(dst, src []byte) {
 	if len(src) < copyPartBytes/4 {

@@ -5,7 +5,7 @@ import (
 )
 
 // stagingBudget bounds the staging memory of uploads in flight, and that of one run's downloads.
-const stagingBudget = 128 << 20
+const stagingBudget = 64 << 20
 
 // A leased is staging memory that the device uses until some work has finished.
 type leased struct {

@@ -48,7 +48,7 @@ var Discrete = Tuning{
 	GroupSize: 256, TileBytes: 16, FoldBytes: 32, Exchange: true, CodeBudget: 1024, PieceWork: 1 << 35, WideLoads: true, Unroll: true,
 	SmallElements: 1 << 20, SmallBudget: 64, ShortAxis: 16, ShortAxisFrom: 1 << 16, TransposeBytes: 128,
 	Teams: true, HostSums: 4096, FoldBatch: 4, RowThreads: 1 << 20, ColumnSums: 1 << 21, RowTiles: 4, ColumnTiles: 8, DirectTiles: 8,
-	ScanGroupSize: 256, ScanBytes: 128, CompactGroupSize: 512, CompactFlags: 32, CompactRound: 16, RunsRound: 8, Reach: 128, Patience: 256,
+	ScanGroupSize: 256, ScanBytes: 128, CompactGroupSize: 512, CompactFlags: 32, CompactRound: 8, RunsRound: 4, Reach: 128, Patience: 256,
 }
 
 // Integrated is Discrete for a GPU with a fraction of the cores. It has not been measured.
