@@ -39,6 +39,16 @@ func TestAFaultWhileOpeningIsAnErrorThatNamesIt(t *testing.T) {
 	t.Logf("%d faults injected and survived", survived)
 }
 
+func TestADeviceOpensAgainAndAgain(t *testing.T) {
+	alone(t)
+	want := vulkanTargets(t)[0].info
+	for round := range 64 {
+		d, err := ops.Open(want.Name)
+		require.NoError(t, err, "round %d", round)
+		require.NoError(t, d.Close())
+	}
+}
+
 func TestOpenPassesOverADeviceThatDoesNotStart(t *testing.T) {
 	alone(t)
 	vulkanTargets(t)

@@ -31,8 +31,14 @@ func Connect(complain func(error)) (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Instance{Instance: in, users: 1}, nil
+	instance := &Instance{Instance: in, users: 1}
+	keepDriversLoaded.Do(instance.retain)
+	return instance, nil
 }
+
+// keepDriversLoaded keeps the first instance for good. The loader unloads the
+// drivers with the last one, and NVIDIA's stops loading after a few dozen rounds of that.
+var keepDriversLoaded sync.Once
 
 func (in *Instance) retain() {
 	in.mu.Lock()
