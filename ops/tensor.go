@@ -146,8 +146,8 @@ func (t Tensor[T]) Values(ctx context.Context) ([]T, error) {
 	return values, nil
 }
 
-// Close frees the memory of a tensor made by [New] or [Clone] once queued work
-// is done with it. On any other tensor, or a second time, it does nothing.
+// Close frees the memory of a tensor made by [New], [Clone] or [Keep] once
+// queued work is done with it. On any other tensor, or a second time, it does nothing.
 func (t Tensor[T]) Close() error {
 	engine.Free(t.node())
 	return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/vkops/vkops/ops"
 )
 
-const deviceHelp = "Index, kind or part of the name of a device. The default is VKOPS_DEVICE, else the best."
+const deviceHelp = "Index, kind or part of the name of a device. The default is VKOPS_DEVICE, else the best; diff prefers Go to software Vulkan."
 
 type devicesCommand struct{}
 
